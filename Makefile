@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+COMPILED := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: install demo test lint test-platforms clean
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml setup.py $(COMPILED)
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/clonesmith demo --outdir demo
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: lint
+	$(BIN)/pytest -q -n auto --ignore tests/platforms
+
+test-platforms: install
+	tests/platforms/install_tools.sh
+	$(BIN)/pytest -q tests/platforms
+
+clean:
+	rm -rf .venv .tools build demo
+	find src -name '*.so' -delete

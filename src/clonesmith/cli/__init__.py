@@ -1,0 +1,1 @@
+"""Options, messages and exit status; no science."""

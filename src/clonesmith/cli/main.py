@@ -1,0 +1,89 @@
+"""The `clonesmith` command: finds the subcommand, and turns failures into one message."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from clonesmith import __version__
+from clonesmith.errors import ClonesmithError
+
+# Each names a function, or a Typer of subcommands, in the module of the same name.
+COMMANDS = (
+    "score",
+    "score-calls",
+    "scramble-cna",
+    "thin-vcf",
+    "metrics",
+    "tmb",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"clonesmith {__version__}")
+        raise typer.Exit
+
+
+def _global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Make tumours whose truth is known, and score the methods that try to recover it.
+
+    Set CLONESMITH_DEBUG=1 to see a traceback in place of an error's message.
+    """
+
+
+def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    """The command tree, with only the named subcommands loaded."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_global_options)
+    for name in commands:
+        identifier = name.replace("-", "_")
+        command = getattr(import_module(f"clonesmith.cli.{identifier}"), identifier)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    if os.environ.get("CLONESMITH_DEBUG"):
+        raise
+    print(f"clonesmith: error: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run one command, and exit with 0, 1 for bad data or 2 for misuse."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # Idle BLAS threads spin at import, which costs more CPU than a small command does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="clonesmith: %(message)s")
+    logging.getLogger("clonesmith").setLevel(logging.INFO)
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    try:
+        build_app(named or COMMANDS)(arguments, prog_name="clonesmith")
+    except ClonesmithError as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        cause = error.strerror or str(error)
+        _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
+
+
+def launch(*command: str) -> None:
+    """Entry point of the launchers in bin/, each of which stands for one subcommand."""
+    main(["--version"] if sys.argv[1:] == ["--version"] else [*command, *sys.argv[1:]])

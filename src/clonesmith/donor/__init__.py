@@ -1,0 +1,1 @@
+"""The normal sample that tumours are made from: its phasing, and each fragment's labels."""

@@ -1,0 +1,56 @@
+"""Outputs that appear whole or not at all, and never on top of an input."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from clonesmith.errors import UsageError
+
+Inputs = Iterable[Path | None]
+
+
+def refuse_to_overwrite(targets: Iterable[Path], inputs: Inputs) -> None:
+    """Raise UsageError if writing a target, which may be a folder, would replace an input."""
+    sources = [source for source in inputs if source is not None]
+    for target in targets:
+        for source in sources:
+            if source.resolve().is_relative_to(target.resolve()):
+                raise UsageError(f"writing {target} would overwrite the input {source}; choose another place")
+
+
+def publish(staging: Path, outdir: Path, inputs: Inputs = ()) -> None:
+    """Move everything in `staging` into `outdir`, replacing files of the same name and no others."""
+    moves = [
+        (made, outdir / made.relative_to(staging)) for made in sorted(staging.rglob("*")) if made.is_file()
+    ]
+    refuse_to_overwrite([target for _, target in moves], inputs)
+    for made, target in moves:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(made, target)
+
+
+@contextmanager
+def staged_folder(outdir: Path, inputs: Inputs = ()) -> Iterator[Path]:
+    """Yield a hidden folder to write in; its files move to `outdir` only if the block succeeds."""
+    created = not outdir.exists()
+    outdir.mkdir(parents=True, exist_ok=True)
+    staging = Path(tempfile.mkdtemp(prefix=".partial-", dir=outdir))
+    try:
+        yield staging
+        publish(staging, outdir, inputs)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        if created and not any(outdir.iterdir()):
+            outdir.rmdir()
+
+
+@contextmanager
+def staged_file(output: Path, inputs: Inputs = ()) -> Iterator[Path]:
+    """Yield a path to write; it, and any file written beside it, moves into place if the block succeeds."""
+    inputs = list(inputs)
+    refuse_to_overwrite([output], inputs)
+    with staged_folder(output.parent, inputs) as staging:
+        yield staging / output.name

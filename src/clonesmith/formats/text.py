@@ -1,0 +1,24 @@
+"""Opening the text files that people save, compressed or not."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from xopen import xopen
+
+from clonesmith.errors import InputError
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Read UTF-8 text with any line ending; a file that is not such text raises InputError."""
+    with open(path, "rb") as raw:  # given a handle, xopen goes by the content and not by the name
+        try:
+            with xopen(raw, "rt", encoding="utf-8-sig", threads=0) as text:
+                yield text
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path} is not UTF-8 text; save it as plain text or 'CSV UTF-8'") from error
+        except (EOFError, zlib.error) as error:
+            raise InputError(f"{path} is a damaged or truncated gzip file; copy it again") from error

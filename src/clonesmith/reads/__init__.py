@@ -1,0 +1,1 @@
+"""Streaming of alignments; knows nothing of tumours."""

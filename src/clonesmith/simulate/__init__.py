@@ -1,0 +1,1 @@
+"""From a donor and a tumour to reads and their realised truth."""

@@ -1,0 +1,1 @@
+"""From a design to clone genomes and expected values; never opens a BAM."""
