@@ -66,7 +66,7 @@ def _fields(line: str) -> list[str]:
     for separator in "\t;,":
         fields = [field.strip() for field in next(csv.reader([line], delimiter=separator), [])]
         # In `chr1 1,000 2,000` the commas group digits.
-        if len(fields) >= 3 and not re.fullmatch(r"\S+(\s+\d+)+", fields[0]):
+        if len(fields) >= 3 and not re.fullmatch(r"\S+\s+\d+(\s.*)?", fields[0]):
             return fields
     return line.split()
 
