@@ -1,0 +1,1 @@
+"""Scores of reconstructions and of variant calls against a known truth; needs no reads."""
