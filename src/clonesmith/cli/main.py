@@ -14,6 +14,7 @@ from clonesmith.errors import ClonesmithError
 
 # Each names a function, or a Typer of subcommands, in the module of the same name.
 COMMANDS = (
+    "make-donor",
     "score",
     "score-calls",
     "scramble-cna",

@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""Make a synthetic normal sample."""
+
+from clonesmith.cli.main import launch
+
+if __name__ == "__main__":
+    launch("make-donor")

@@ -1,0 +1,1 @@
+"""A synthetic normal sample: a genome, its germline variants and aligned reads."""
