@@ -60,6 +60,10 @@ class Reference:
         bases = self._chunk(first) if first == last else b"".join(map(self._chunk, range(first, last + 1)))
         return bases[start - first * _CHUNK : end - first * _CHUNK]
 
+    def fetch_once(self, start: int, end: int) -> bytes:
+        """As `fetch`, but reads no more than is asked and keeps nothing: for places far apart."""
+        return self._read(start, end)
+
     def _read_chunk(self, number: int) -> bytes:
         return self._read(number * _CHUNK, (number + 1) * _CHUNK)
 
