@@ -14,6 +14,8 @@ from clonesmith.errors import ClonesmithError
 
 # Each names a function, or a Typer of subcommands, in the module of the same name.
 COMMANDS = (
+    "design",
+    "verify",
     "make-donor",
     "score",
     "score-calls",

@@ -37,7 +37,7 @@ def sbs_channel(context: bytes, alt: bytes) -> str | None:
     """The channel of a change to the middle one of three bases; None if any is not A, C, G or T."""
     if context[1:2] in b"AG":
         context, alt = reverse_complement(context), reverse_complement(alt)
-    before, ref, after = context.decode()
+    before, ref, after = map(chr, context)
     channel = f"{before}[{ref}>{alt.decode()}]{after}"
     return channel if channel in SBS96 else None
 

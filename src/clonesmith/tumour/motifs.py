@@ -89,7 +89,7 @@ class Substitutions(Family):
         palindromic = np.array([forward[0] == reverse[0] for forward, reverse in self._alleles])
         strands = np.where(palindromic[channels], rng.integers(2, size=len(sites)), sites & 1)
         rows = zip((sites >> DETAIL_BITS).tolist(), channels.tolist(), strands.tolist(), strict=True)
-        return [(place, *self._alleles[channel][strand]) for place, channel, strand in rows]  # type: ignore[misc]
+        return [(place, *self._alleles[channel][strand]) for place, channel, strand in rows]
 
 
 class Indels(Family):
@@ -120,16 +120,15 @@ class Indels(Family):
     def recognise(
         self, bases: np.ndarray, at: np.ndarray, details: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        codes = _CODES.take(bases)
         lengths, novel = details % _NOVEL, details & _NOVEL > 0
-        anchor, first = codes.take(at), codes.take(at + 1)
-        usable = anchor != codes.take(at + lengths)  # or else it is not left-aligned
+        anchor, first = _CODES.take(bases.take(at)), _CODES.take(bases.take(at + 1))
+        usable = bases.take(at) != bases.take(at + lengths)  # or else it is not left-aligned
         shared = np.zeros(len(at), np.int64) if self._deleted else lengths * ~novel
         matching = np.flatnonzero(usable & ~novel)
         offset = 1
         while len(matching):
             here, unit = at[matching] + offset, lengths[matching]
-            same = (codes.take(here) == codes.take(here + unit)) & (shared[matching] < MOST_REPEATS * unit)
+            same = (bases.take(here) == bases.take(here + unit)) & (shared[matching] < MOST_REPEATS * unit)
             matching = matching[same]
             shared[matching] += 1
             offset += 1
@@ -137,9 +136,8 @@ class Indels(Family):
             base = details >> _NOVEL_BASE_SHIFT
             usable = np.where(novel, (lengths > 1) | ((base != anchor) & (base != first)), usable)
             first = np.where(novel, base, first)
-        unknown = np.flatnonzero(codes == _UNKNOWN)
-        if len(unknown):
-            usable &= np.searchsorted(unknown, at - 1) == np.searchsorted(unknown, at + lengths + 2)
+        for offset in range(-1, lengths.max() + 2):
+            usable &= (_CODES.take(bases.take(at + offset)) != _UNKNOWN) | (offset > lengths + 1)
         cytosine = ((first == 1) | (first == 2)).view(np.uint8)
         return np.where(usable, self._motifs[lengths, cytosine, shared], self.motif_count), details
 

@@ -140,7 +140,7 @@ class Mutagenesis:
             return sites
         if span not in self._territories:
             landscape = self._landscape if span is None else self._landscape.within(*span)
-            self._territories[span] = Territory(self._reference, landscape)
+            self._territories[span] = Territory(self._reference, landscape, may_hold=span is None)
         if (span, family) not in self._supplies:
             self._supplies[span, family] = SiteSupply(self._territories[span], family)
         motifs = family.motif_of[channels]

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clonesmith.formats.intervals import merge
+from clonesmith.formats.intervals import merge, total_length
 from clonesmith.formats.reference import Reference
 from clonesmith.tumour.landscape import Landscape, counting
 from clonesmith.tumour.motifs import DETAIL_BITS, FLANK, Family
 
 _LONGEST_PIECE = 1 << 20
 _WORTH_SKIPPING = 2_000  # bases between two places; fewer are quicker to read through
+_COST_OF_A_SEEK = 10_000  # in bases read
+_MOST_HELD = 1 << 26
 _FIRST_TRIES = 100
 _MOST_FIRST_TRIES = 30_000
 _SEARCH_TILE = 1 << 13
@@ -25,22 +27,42 @@ _NO_SITES = np.empty(0, np.int64)
 
 
 class Territory:
-    """A landscape with the reference's bases under it."""
+    """A landscape with the reference's bases under it. With `may_hold`, a small one read often stays in memory."""
 
-    def __init__(self, reference: Reference, landscape: Landscape) -> None:
+    def __init__(self, reference: Reference, landscape: Landscape, *, may_hold: bool = False) -> None:
         self.reference = reference
         self.landscape = landscape.split(_LONGEST_PIECE)
         self.size = int(landscape.widths.sum())
         self._gapless = False
+        self._may_hold = may_hold
+        self._readings = 0.0  # the cost so far, in readings of all of it
+        self._held: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def read(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The bases around sorted places, joined, and each place's index in them."""
-        firsts = np.flatnonzero(np.diff(places, prepend=places[0] - 2 * _WORTH_SKIPPING) > _WORTH_SKIPPING)
-        counts = np.diff(firsts, append=len(places))
-        starts, ends = places[firsts] - 1, places[firsts + counts - 1] + FLANK
+        if self._may_hold and self._readings >= 1:
+            everything = self._around(self.landscape.pieces[:, 0], self.landscape.pieces[:, 1])
+            if total_length(everything) <= _MOST_HELD:
+                self._held = self._fetch(everything)
+            self._may_hold = False
+        if self._held is None:
+            spans = self._around(places, places + 1)
+            self._readings += min(1, (total_length(spans) + len(spans) * _COST_OF_A_SEEK) / self.size)
+        bases, starts, shifts = self._held or self._fetch(spans)
+        counts = np.diff(np.searchsorted(places, starts), append=len(places))
+        return bases, places + np.repeat(shifts, counts)
+
+    @staticmethod
+    def _around(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Sorted stretches with their flanks, joined where they are near each other."""
+        apart = starts[1:] - ends[:-1] > _WORTH_SKIPPING
+        return np.column_stack([starts[np.append(True, apart)] - 1, ends[np.append(apart, True)] + FLANK])
+
+    def _fetch(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The spans' bases, joined; where each starts; and what turns its places into indexes."""
+        starts, ends = spans.T
         bases = b"".join(map(self.reference.fetch_once, starts.tolist(), ends.tolist()))
-        shifts = np.cumsum(ends - starts) - ends
-        return np.frombuffer(bases, np.uint8), places + np.repeat(shifts, counts)
+        return np.frombuffer(bases, np.uint8), starts, np.cumsum(ends - starts) - ends
 
     def drop_gaps(self) -> bool:
         """Leave runs of N out of the landscape, which takes a reading of all of it; False if done before."""
@@ -112,7 +134,7 @@ class SiteSupply:
         sites, motifs, in_gaps = [], [], 0
         for places in self._territory.landscape.sample(count, rng):
             bases, at = self._territory.read(places)
-            in_gaps += np.count_nonzero(bases.take(at) == ord("N"))
+            in_gaps += int(np.count_nonzero(bases.take(at) == ord("N")))
             found, details = self._family.recognise(bases, at, self._propose(len(at), rng))
             self._hits += np.bincount(found, minlength=len(keep))[:-1]
             kept = np.flatnonzero(rng.random(len(found)) < keep.take(found))
