@@ -37,6 +37,7 @@ def test_interval_algebra_agrees_with_sets_of_bases(seed):
         '"chr1";"1000";"100000"\n"X";"0";"5"\n',
         "chr1\t1,000\t1e+05\n X \t0\t5\nY\t7\t7\n",
         "chr1 1,000 100,000\nX 0 5\n",
+        "chr1\t1 000\t100 000\nX\t0\t5\n",
     ],
 )
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -63,6 +64,7 @@ def test_bed_as_people_save_it(tmp_path, text, pack):
         ("chr1\t1\t" + "9" * 30, "is not a position"),
         ("gene,chrom,start,end\nTP53,17,100,200\n", "line 1: the first three columns"),
         ("@HD\tVN:1.6\nchr1\t1\t2\n", "1-based interval list"),
+        ("chr1\t1\t2\nTotal\t1\t2\n", "line 2: .Total. looks like a summary"),
         ("track name=empty\n", "covers no bases"),
     ],
 )

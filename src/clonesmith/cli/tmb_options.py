@@ -1,6 +1,7 @@
 """Groups of options that the `tmb` subcommands share, and how their results are printed."""
 
 import inspect
+import io
 import json
 import math
 import sys
@@ -176,6 +177,8 @@ class Printer:
         self, header: Sequence[str], rows: Sequence[Sequence[Any]], inputs: Sequence[Path | None]
     ) -> None:
         """Aligned on a terminal, and otherwise tab-separated; or in JSON, under `rows`."""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as in --output, whatever the locale
         if self.as_json:
             self.json({"rows": [record(header, row) for row in rows]}, inputs)
         elif self.output:

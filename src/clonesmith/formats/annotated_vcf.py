@@ -1,5 +1,6 @@
 """Somatic VCFs of one or more samples, with the consequences that VEP or SnpEff added."""
 
+import logging
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from clonesmith.errors import InputError
 from clonesmith.formats.mutations import EFFECT_OF_TERM, EFFECTS, POPULATION_AF, Mutations
 from clonesmith.formats.text import open_text
 
+log = logging.getLogger(__name__)
+
 FIRST_SAMPLE = 9
 UNNAMED_SAMPLE = "TUMOR"  # of a VCF that has no sample columns
 COLUMNS = {
@@ -21,10 +24,33 @@ COLUMNS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    """Where the fields that matter are in one transcript's annotation."""
+
+    by_vep: bool
+    consequence: int
+    allele: int | None
+    allele_number: int | None
+    frequency: int | None
+
+    @classmethod
+    def of(cls, names: list[str]) -> "_Layout | None":
+        def find(*spellings: str) -> int | None:
+            return next((names.index(name) for name in spellings if name in names), None)
+
+        consequence = find("Consequence", "Annotation")
+        if consequence is None:
+            return None
+        return cls(
+            "Consequence" in names, consequence, find("Allele"), find("ALLELE_NUM"), find(*POPULATION_AF)
+        )
+
+
 @dataclass(slots=True)
 class _Header:
     columns: list[str] = field(default_factory=list)
-    annotations: dict[str, list[str]] = field(default_factory=dict)  # INFO key -> its fields' names
+    annotations: dict[str, _Layout] = field(default_factory=dict)  # by INFO key
     normals: set[str] = field(default_factory=set)
     lines: int = 0
 
@@ -47,7 +73,11 @@ def read_annotated_vcf(
         header = _read_header(path, text)
         names = header.columns[FIRST_SAMPLE:] or [UNNAMED_SAMPLE]
         known = {*header.normals, *normals, *(name for name in names if name.lower() == "normal")}
-        is_normal = [name in known for name in names]
+        samples = [(name, name in known) for name in names]
+        if len(names) > 1 and known.isdisjoint(names):
+            log.warning(
+                "%s: all %d samples are taken as tumours; name any normal in --normal", path, len(names)
+            )
         rows: list[tuple[object, ...]] = []
         for number, line in enumerate(text, header.lines + 1):
             if line.startswith("#") or line.isspace():
@@ -56,14 +86,14 @@ def read_annotated_vcf(
             try:
                 if len(cells) != len(header.columns):
                     raise ValueError(f"{len(cells)} columns where the header has {len(header.columns)}")
-                rows += _record(cells, header, list(zip(names, is_normal, strict=True)), extra)
+                rows += _record(cells, header, samples, extra)
             except (ValueError, IndexError) as error:
                 raise InputError(
                     f"{path}, line {number}: not a valid VCF record ({error}); restore the caller's file"
                 ) from error
     table = pd.DataFrame(rows, columns=[*COLUMNS, *extra]).astype(COLUMNS | dict.fromkeys(extra, "float"))
     absent = [name for name in ("vaf", "depth") if len(table) and table[name].isna().all()]
-    if not any(name in fields for fields in header.annotations.values() for name in POPULATION_AF):
+    if not any(layout.frequency is not None for layout in header.annotations.values()):
         absent.append("population_af")
     if not header.annotations:
         table["effect"] = pd.Categorical([""] * len(table))
@@ -80,7 +110,8 @@ def _read_header(path: Path, lines: Iterator[str]) -> _Header:
                 break
             return header
         if found := re.match(r"##INFO=<ID=(CSQ|ANN|vep),.*?(?:Format:|annotations:)[ ']*([^'\"]+)", line):
-            header.annotations[found[1]] = [name.strip() for name in found[2].split("|")]
+            if layout := _Layout.of([name.strip() for name in found[2].split("|")]):
+                header.annotations[found[1]] = layout
         elif found := re.match(r"##normal_sample=(.+)|##PEDIGREE=<.*Original=([^,>]+)", line):
             header.normals.add((found[1] or found[2]).strip())
     raise InputError(
@@ -161,34 +192,30 @@ def _annotation(info: str, header: _Header, ref: str, alts: list[str], allele: i
     severity, frequency = len(EFFECTS) - 1, np.nan
     for item in info.split(";"):
         key, _, value = item.partition("=")
-        if key not in header.annotations:
+        layout = header.annotations.get(key)
+        if layout is None or value == ".":
             continue
-        names = header.annotations[key]
-        for entry in value.split(","):
-            fields = dict(zip(names, entry.split("|"), strict=False))
-            if len(alts) > 1 and not _describes(fields, ref, alts, allele):
-                continue
-            terms = fields.get("Consequence", fields.get("Annotation"))
-            if terms is None:
-                raise ValueError(f"its {key} has no consequence")
-            severity = min(severity, _severity(terms))
-            if known := next((fields[name] for name in POPULATION_AF if fields.get(name)), None):
-                frequency = max(map(_number, known.split("&")))
+        entries = value.split(",")
+        if len(alts) > 1:
+            entries = [entry for entry in entries if _describes(entry.split("|"), layout, ref, alts, allele)]
+        at = layout.consequence
+        severity = min([severity, *(_severity(entry.split("|", at + 1)[at]) for entry in entries)])
+        if entries and layout.frequency is not None:
+            known = "".join(entries[0].split("|")[layout.frequency : layout.frequency + 1])
+            frequency = max(map(_number, known.split("&")))
     return EFFECTS[severity], frequency
 
 
-def _describes(fields: dict[str, str], ref: str, alts: list[str], allele: int) -> bool:
-    if fields.get("ALLELE_NUM"):
-        return int(fields["ALLELE_NUM"]) == allele
+def _describes(fields: list[str], layout: _Layout, ref: str, alts: list[str], allele: int) -> bool:
+    if layout.allele_number is not None:
+        return int(fields[layout.allele_number]) == allele
     alt = alts[allele - 1]
     # Where there is an indel, VEP drops a first base that all the alleles share; SnpEff never does.
     others = [other for other in alts if other != "*"]
-    anchored = all(other[:1] == ref[:1] for other in others) and any(
-        len(other) != len(ref) for other in others
-    )
-    if "Consequence" in fields and anchored:
+    indel = any(len(other) != len(ref) for other in others)
+    if layout.by_vep and indel and all(other[:1] == ref[:1] for other in others):
         alt = alt[1:] or "-"
-    return fields.get("Allele") == alt
+    return layout.allele is None or fields[layout.allele] == alt
 
 
 @cache

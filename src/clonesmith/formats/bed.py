@@ -9,12 +9,12 @@ import numpy as np
 
 from clonesmith.errors import InputError
 from clonesmith.formats.intervals import merge
+from clonesmith.formats.tables import GROUPED_DIGITS, SUMMARY_LABEL, has_lost_digits
 from clonesmith.formats.text import open_text
 
 LARGEST_POSITION = 2**40
-_NUMBER_LIKE = re.compile(r"[-+]?\d[\d.,eE+]*")
-# R writes 1e+05 only when that is exact, whereas a spreadsheet's 1.23E+08 has lost digits.
-_POSITION = re.compile(r"\d+(\.0)?|\d{1,3}(,\d{3})+|\d(\.\d+)?e\+\d\d")
+_NUMBER_LIKE = re.compile(r"[-+]?\d[\d.,'\seE+]*")
+_POSITION = re.compile(r"\d+(\.0+)?|\d(\.\d+)?[eE]\+\d\d")
 
 
 def read_bed(path: Path) -> dict[str, np.ndarray]:
@@ -25,7 +25,7 @@ def read_bed(path: Path) -> dict[str, np.ndarray]:
             try:
                 contig, first, second = line.split("\t", 3)[:3]
                 start, end = int(first), int(second)
-                plain = contig.isalnum() and 0 <= start <= end <= LARGEST_POSITION
+                plain = contig in bounds and 0 <= start <= end <= LARGEST_POSITION
             except ValueError:
                 plain = False
             if not plain:
@@ -41,7 +41,7 @@ def read_bed(path: Path) -> dict[str, np.ndarray]:
 
 
 def _parse(line: str, where: str, *, may_be_header: bool) -> tuple[str, int, int] | None:
-    """Any line that is not plain BED: its interval, or None if it has none."""
+    """A contig's first line, or any that is not plain BED: its interval, or None if it has none."""
     fields = _fields(line)
     if not any(fields) or re.match(r"#|(track|browser)(\s|$)", fields[0]):
         return None
@@ -54,6 +54,8 @@ def _parse(line: str, where: str, *, may_be_header: bool) -> tuple[str, int, int
         return None
     if len(fields) < 3 or not all(fields[:3]):
         raise InputError(f"{where}: expected a contig, a start and an end, but found {line.strip()[:60]!r}")
+    if re.fullmatch(SUMMARY_LABEL, fields[0]):
+        raise InputError(f"{where}: {fields[0]!r} looks like a summary and not a contig; delete the row")
     start, end = (_position(field, where) for field in fields[1:3])
     if end < start:
         raise InputError(f"{where}: the end, {end}, is before the start, {start}; swap them")
@@ -72,7 +74,9 @@ def _fields(line: str) -> list[str]:
 
 
 def _position(text: str, where: str) -> int:
-    value = float(text.replace(",", "")) if _POSITION.fullmatch(text) else -1.0
+    digits = re.sub(r"\D", "", text) if re.fullmatch(GROUPED_DIGITS, text) else text
+    exact = _POSITION.fullmatch(digits) and not has_lost_digits(digits) and not digits.endswith(".000")
+    value = float(digits) if exact else -1.0
     if not (0 <= value <= LARGEST_POSITION and value.is_integer()):
         raise InputError(f"{where}: {text[:30]!r} is not a position; write a whole number from 0, in full")
     return int(value)

@@ -21,14 +21,12 @@ def merge(intervals: ArrayLike) -> np.ndarray:
 
 def intersect(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The bases that are in both sets."""
-    starts = np.union1d(first[:, 0], second[:, 0])
-    ends = np.union1d(first[:, 1], second[:, 1])
-    return np.column_stack(
-        [
-            starts[contains(first, starts) & contains(second, starts)],
-            ends[contains(first, ends - 1) & contains(second, ends - 1)],
-        ]
-    )
+    # Each row of the first set meets one run of rows of the second.
+    low = np.searchsorted(second[:, 1], first[:, 0], side="right")
+    met = np.searchsorted(second[:, 0], first[:, 1], side="left") - low
+    ours = first.repeat(met, axis=0)
+    theirs = second[np.arange(met.sum()) + np.repeat(low + met - met.cumsum(), met)]
+    return np.column_stack([np.maximum(ours[:, 0], theirs[:, 0]), np.minimum(ours[:, 1], theirs[:, 1])])
 
 
 def total_length(intervals: np.ndarray) -> int:
@@ -38,9 +36,8 @@ def total_length(intervals: np.ndarray) -> int:
 
 def overlaps(intervals: np.ndarray, starts: ArrayLike, ends: ArrayLike) -> np.ndarray:
     """Whether each half-open span shares a base with the set."""
-    begun = np.searchsorted(intervals[:, 0], ends, side="left")
-    finished = np.searchsorted(intervals[:, 1], starts, side="right")
-    return begun > finished
+    following = np.searchsorted(intervals[:, 1], starts, side="right")
+    return np.append(intervals[:, 0], np.iinfo(np.int64).max)[following] < np.asarray(ends)
 
 
 def contains(intervals: np.ndarray, positions: ArrayLike) -> np.ndarray:

@@ -28,7 +28,9 @@ BLANK = ("", ".", "-", "NA", "N/A", "NaN", "nan", "__UNKNOWN__")
 def read_maf(path: Path, *, evidence: bool = False) -> Mutations:
     """The somatic rows; with `evidence`, their VAF, depth and population frequency too."""
     header = find_header(path, REQUIRED, {**OPTIONAL, **EVIDENCE} if evidence else OPTIONAL)
-    table = _read_columns(path, header)
+    table = _read_columns(path, header, [name for name in header.positions if name not in POSITIONS])
+    if any(table[name].dtype.kind != "i" for name in POSITIONS if name in table):
+        table = _without_filler(_read_columns(path, header, list(header.positions)), header)
     sample = _recode(table["Tumor_Sample_Barcode"], str.strip)
     contig = _recode(table["Chromosome"], lambda name: name.strip().removesuffix(".0"))
     for column in (sample, contig):
@@ -54,12 +56,11 @@ def read_maf(path: Path, *, evidence: bool = False) -> Mutations:
     return Mutations(rows, list(sample.unique()))
 
 
-def _read_columns(path: Path, header: Header) -> pd.DataFrame:
+def _read_columns(path: Path, header: Header, text_columns: list[str]) -> pd.DataFrame:
     """Text becomes categories, so that every later check runs once per distinct value."""
     names = {position: name for name, position in header.positions.items()}
-    text_columns = [name for name in header.positions if name not in POSITIONS]
     with open_text(path) as text, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `_positions` names the row at fault
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again, as text
         for _ in range(header.line - 1):
             text.readline()
         try:
@@ -80,9 +81,11 @@ def _read_columns(path: Path, header: Header) -> pd.DataFrame:
     for name in text_columns:  # asked for categories itself, read_csv would turn sample 007 into 7
         table[name] = pd.Categorical.from_codes(*pd.factorize(table[name].to_numpy()))
     table.index += header.line + 1
-    if table["Start_Position"].dtype.kind == "i":
-        return table
-    # Empty rows, and the comments and headers that joining several MAFs leaves behind.
+    return table
+
+
+def _without_filler(table: pd.DataFrame, header: Header) -> pd.DataFrame:
+    """Drop empty rows, and the comments and headers that joining several MAFs leaves behind."""
     filler = [
         _is_one_of(table[name], ("", header.names[header.positions[name]].lower()))
         | (table[name].str.startswith("#") & (header.positions[name] == 0))
@@ -108,16 +111,13 @@ def _effect(classification: str) -> str:
 
 
 def _positions(path: Path, column: pd.Series) -> pd.Series:
-    if column.dtype.kind == "O":
+    if column.dtype.kind != "i":
         try:
-            column = column.astype("int64")
+            column = column.astype(object).astype("int64")
         except (ValueError, OverflowError):
             column = whole_numbers(path, column.astype(str).str.strip())
-    # A spreadsheet's 1.23E+08 is read as a float, and has lost the digits that place it.
-    rounded = column.dtype.kind == "f" and ((column % 1 != 0).any() or (column % 100 == 0).all())
-    wrong = ~column.between(1, 2**40) | (rounded & ((column % 1 != 0) | (column % 100 == 0)))
-    refuse_rows(path, column, wrong, "not an exact position; write a whole number from 1, in full")
-    return column.astype("int64")
+    refuse_rows(path, column, ~column.between(1, 2**40), "not a position; a MAF counts bases from 1")
+    return column
 
 
 def _evidence(path: Path, table: pd.DataFrame) -> dict[str, pd.Series]:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 SEPARATORS = ("\t", ",", ";", "|", " ")
 HEADER_SEARCH_LINES = 500
 TITLE_LINES = 10  # how far below a line that could be the header a better one is looked for
+GROUPED_DIGITS = r"[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+"
+SUMMARY_LABEL = r"(?i)((grand |sub)?totals?|sum|mean|average|median):?"  # of a row that is not data
 Columns = Mapping[str, Sequence[str]]  # our name for a column -> other spellings of it
 
 
@@ -70,9 +72,10 @@ def find_header(path: Path, required: Columns, optional: Columns | None = None) 
     return header
 
 
-def _likeness_to_a_header(header: Header) -> tuple[int, int]:
-    """A title can hold a column's name too, but as a word of a sentence or alone in its row."""
-    return len(header.positions), sum(map(bool, header.names)) if header.separator != " " else 0
+def _likeness_to_a_header(header: Header) -> tuple[int, bool, int]:
+    """A title or a row of data can hold a column's name too, but in a sentence, alone or among numbers."""
+    cells = sum(map(bool, header.names)) if header.separator != " " else 0
+    return len(header.positions), not any(name.isdigit() for name in header.names), cells
 
 
 def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Reader:
@@ -180,19 +183,19 @@ def whole_numbers(path: Path, column: pd.Series) -> pd.Series:
     plain = column.str.fullmatch(r"\d+")
     digits = column
     if not plain.all():
-        grouped = column.str.fullmatch(r"[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+")
+        grouped = column.str.fullmatch(GROUPED_DIGITS)
         # 40,000 could be forty with three decimals, unless other rows show that there are none.
         if plain.any() or (grouped & ~column.str.endswith(",000")).any():
             digits = column.mask(grouped, column.str.replace(r"\D", "", regex=True))
-        ambiguous = digits.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}") | digits.map(_has_lost_digits)
+        ambiguous = digits.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}") | digits.map(has_lost_digits)
         refuse_rows(path, column, ambiguous, "which is ambiguous; write a whole number in plain digits")
     values = numbers(path, digits)
     refuse_rows(path, column, (values % 1 != 0) | ~values.between(0, 2**53), "not a whole number from 0 up")
     return values.astype("int64")
 
 
-def _has_lost_digits(text: str) -> bool:
-    """A spreadsheet saves 123456789 as 1.23E+08."""
+def has_lost_digits(text: str) -> bool:
+    """Whether this is a whole number as a spreadsheet shortens it: 123456789 as 1.23E+08."""
     found = re.fullmatch(r"\d(?:[.,](\d+))?E\+(\d\d)", text)
     return found is not None and len(found[1] or "") < int(found[2])
 

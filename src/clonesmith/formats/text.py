@@ -1,11 +1,13 @@
 """Opening the text files that people save, compressed or not."""
 
+import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from clonesmith.errors import InputError
@@ -20,5 +22,5 @@ def open_text(path: Path) -> Iterator[TextIO]:
                 yield text
         except UnicodeDecodeError as error:
             raise InputError(f"{path} is not UTF-8 text; save it as plain text or 'CSV UTF-8'") from error
-        except (EOFError, zlib.error) as error:
+        except (EOFError, gzip.BadGzipFile, zlib.error, IsalError) as error:  # type: ignore[misc]
             raise InputError(f"{path} is a damaged or truncated gzip file; copy it again") from error

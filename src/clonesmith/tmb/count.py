@@ -94,7 +94,9 @@ def count(
         if territory and len(rows) and not territory.has_any(rows["contig"].unique()):
             log.warning("%s has no variant on a contig of the BED files; are they named alike?", path)
         if assay.coding:
-            rows = rows[_in_exons(path, rows, assay.coding, territories[assay.coding])]
+            _check_build(path, rows, assay.coding, territories[assay.coding])
+        if assay.coding and assay.paired:
+            rows = rows[territories[assay.coding].touches(rows)]
         counted.append(rows.assign(inside=territory.touches(rows) if territory else True))
     rows = _once_each(counted)
     names = list(dict.fromkeys(names))
@@ -208,15 +210,15 @@ def _qualifies(path: Path, rows: pd.DataFrame, effects: list[str], criteria: Cri
     return keep
 
 
-def _in_exons(path: Path, rows: pd.DataFrame, bed: Path, exons: Territory) -> np.ndarray:
-    inside = exons.touches(rows)
-    missense = inside[rows["effect"] == "missense"]
+def _check_build(path: Path, rows: pd.DataFrame, bed: Path, exons: Territory) -> None:
+    """On the wrong genome build nearly every variant misses the exons, and every burden looks low."""
+    some = rows.iloc[:: 1 + len(rows) // 10_000]
+    missense = exons.touches(some[some["effect"] == "missense"])
     if exons.megabases >= SMALLEST_EXOME_MB and len(missense) >= 20 and missense.mean() < 0.5:
         raise InputError(
             f"only {missense.mean():.0%} of the missense variants in {path} lie in the exons of {bed}; "
             "give BED files for the genome build that the variants were called on"
         )
-    return inside
 
 
 def _once_each(parts: list[pd.DataFrame]) -> pd.DataFrame:

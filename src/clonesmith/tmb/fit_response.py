@@ -50,21 +50,19 @@ def fit_response(
 
 
 def _fit_rate(outcomes: Outcomes, shape: float, rng: np.random.Generator) -> ResponseFit:
-    (burdens, responded), patients = np.unique(
-        [outcomes.burdens, outcomes.responded], axis=1, return_counts=True
-    )
-
-    def errors(rates: np.ndarray) -> np.ndarray:
+    def errors(rates: np.ndarray, burdens: np.ndarray, responded: np.ndarray) -> np.ndarray:
         return (gammainc(shape, rates[:, None] * burdens) - responded) ** 2
 
-    # At large shapes the error has several minima, so a grid finds the deepest and is then narrowed.
-    rates = grid = shape * np.geomspace(1e-5, 1e2, 1200)
-    on_grid = errors(grid)
-    totals = on_grid @ patients
-    for _ in range(5):
-        best = int(np.argmin(totals))
-        rates = np.geomspace(rates[max(best - 1, 0)], rates[min(best + 1, len(rates) - 1)], 41)
-        totals = errors(rates) @ patients
+    # At large shapes the error has several minima, so a grid finds the deepest. It also serves the
+    # bootstrap. Burdens within 1% of each other are pooled for it, which bounds its cost.
+    pooled = np.exp(np.round(np.log(np.maximum(outcomes.burdens, 1e-9)), 2))
+    groups, patients = np.unique([pooled, outcomes.responded], axis=1, return_counts=True)
+    grid = shape * np.geomspace(1e-5, 1e2, 1200)
+    on_grid = errors(grid, *groups)
     resamples = rng.multinomial(patients.sum(), patients / patients.sum(), BOOTSTRAPS)
     resampled = grid[np.argmin(resamples @ on_grid.T, axis=1)]
+    rates, totals = grid, on_grid @ patients
+    for span in 0.05 / 8 ** np.arange(6):
+        rates = rates[np.argmin(totals)] * np.exp(np.linspace(-span, span, 17))
+        totals = errors(rates, outcomes.burdens, outcomes.responded).sum(axis=1)
     return ResponseFit(shape, float(rates[np.argmin(totals)]), float(totals.min()), resampled)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from clonesmith.errors import InputError, UsageError
 from clonesmith.formats.tables import (
+    SUMMARY_LABEL,
     Columns,
     find_header,
     fold,
@@ -127,9 +128,10 @@ def read_samples(path: Path) -> list[str]:
             raise InputError(
                 f"{path} has several columns; name one of them 'sample', or give one name a line"
             )
-    if not any(names):
+    names = [name for name in names if re.search(r"\w", name)]
+    if not names:
         raise InputError(f"{path} names no samples; give one name a line")
-    return list(dict.fromkeys(filter(None, names)))
+    return list(dict.fromkeys(names))
 
 
 def _read_with_burden(path: Path, column: str | None, required: Columns, optional: Columns) -> pd.DataFrame:
@@ -145,13 +147,15 @@ def _read_with_burden(path: Path, column: str | None, required: Columns, optiona
 
 
 def _read_patients(path: Path, required: Columns, optional: Columns) -> pd.DataFrame:
-    table = read_table(path, required, {**optional, "sample": SAMPLE})
-    if table.empty:
+    optional = {**optional, "sample": SAMPLE}
+    whole = read_table(path, required, optional, others=True)
+    if whole.empty:
         raise InputError(f"{path} has a header but no patients")
+    table = whole.iloc[:, sorted(set(find_header(path, required, optional).positions.values()))]
     labels = [name for name in ("cohort", "sample") if name in table]
-    for name in labels:
-        totals = table[name].str.fullmatch(r"((grand |sub)?totals?|sum|mean|average|median):?", case=False)
-        refuse_rows(path, table[name], totals, "which looks like a summary and not a patient; delete the row")
+    for column in (whole.iloc[:, 0], *(table[name] for name in labels)):
+        summary = column.str.fullmatch(SUMMARY_LABEL)
+        refuse_rows(path, column, summary, "which looks like a summary and not a patient; delete the row")
     if "sample" in table and "replicate" not in table:
         repeated = table.duplicated(labels) & (table["sample"] != "")
         refuse_rows(path, table["sample"], repeated, "a repeat; keep one row for each, or rename the column")
