@@ -1,34 +1,37 @@
 """Make a synthetic donor's folder."""
 
-import struct
 import tempfile
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from operator import attrgetter
 from pathlib import Path
 
-import deflate
 import numpy as np
 import pysam
 
 from clonesmith.errors import InputError, UsageError
 from clonesmith.formats import intervals
 from clonesmith.formats.bed import read_bed
-from clonesmith.formats.contigs import contig_key
-from clonesmith.formats.genome import CONTIG_SHIFT, POSITION_MASK, Contigs
+from clonesmith.formats.genome import POSITION_MASK, UNPLACED, Contigs
 from clonesmith.formats.outputs import refuse_to_overwrite, staged_folder
 from clonesmith.formats.reference import Reference
+from clonesmith.formats.sex_chromosomes import haploid_stretches
+from clonesmith.reads import bgzf
+from clonesmith.reads.header import Header
 from clonesmith.synthetic.genome import BASES, BLOCK, random_bases, random_germline, small_genome
 from clonesmith.synthetic.germline import Germline, read_germline, without_overlaps, write_germline
 from clonesmith.synthetic.library import UNMAPPED_PAIRS, Library, Sequencing
 from clonesmith.synthetic.records import READ_GROUP
 
 SAMPLE = "donor"
+LONGEST_CONTIG = 1 << 29  # what a BAI index holds
 _BASES_PER_BATCH = 4_000_000
 _FASTA_LINE = 50  # divides BLOCK
 _PLACE = attrgetter("place")
+Stretch = tuple[int, int, int]  # start, end and ploidy
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +89,10 @@ def make_donor(
             )
         reference = Reference(genome.reference or files.reference, Path(scratch))
         contigs = reference.contigs
-        ploidies = [_ploidy(name, genome.sex) for name in contigs.names]
-        sequenced, regions = _territory(reference, genome.regions, ploidies, sequencing.longest_insert)
-        variants = _germline(genome.vcf, reference, sequenced, ploidies, variants_rng)
+        if max(contigs.lengths) >= LONGEST_CONTIG:
+            raise InputError(f"{reference.path} has a contig of {LONGEST_CONTIG:,} bp or more; split it")
+        stretches, regions = _territory(reference, genome, sequencing.longest_insert)
+        variants = _germline(genome.vcf, reference, stretches, variants_rng)
         if genome.reference is not None:
             _write_fasta(files.reference, contigs, lambda contig: _blocks(reference, *contigs.span(contig)))
         write_germline(files.vcf, contigs, SAMPLE, variants)
@@ -97,21 +101,8 @@ def make_donor(
                 bed.write(f"{contigs.locate(start)[0]}\t{start & POSITION_MASK}\t{end & POSITION_MASK}\n")
         with open(files.haplotypes, "w") if haplotypes else nullcontext() as table:
             library = Library(sequencing, reads_rng, table)
-            step = min(BLOCK, max(1, int(_BASES_PER_BATCH / sequencing.depth)))
-            spans = [
-                (at, min(at + step, end))
-                for start, end in sequenced.tolist()
-                for at in range(start, end, step)
-            ]
-            batches = _sorted_records(
-                library, reference, spans, variants, ploidies, sequencing.longest_insert
-            )
-            _write_bam(files.bam, contigs, batches)
+            _write_bam(files.bam, contigs, _sorted_records(library, reference, stretches, variants))
     return final
-
-
-def _ploidy(contig: str, sex: str) -> int:
-    return ({"X": 1, "Y": 1} if sex == "male" else {"Y": 0}).get(contig_key(contig), 2)
 
 
 def _blocks(reference: Reference, start: int, end: int) -> Iterator[bytes]:
@@ -129,15 +120,13 @@ def _write_fasta(path: Path, contigs: Contigs, blocks_of: Callable[[int], Iterab
     pysam.faidx(str(path))
 
 
-def _territory(
-    reference: Reference, bed: Path | None, ploidies: list[int], margin: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _territory(reference: Reference, genome: Genome, margin: int) -> tuple[list[Stretch], np.ndarray]:
     """Where fragments begin, and where that gives full depth."""
-    contigs = reference.contigs
-    present = intervals.merge([contigs.span(contig) for contig, ploidy in enumerate(ploidies) if ploidy])
+    contigs, bed = reference.contigs, genome.regions
+    absent = None if genome.sex == "male" else contigs.find("Y")
+    present = intervals.merge([contigs.span(contig) for contig in range(len(contigs)) if contig != absent])
     asked = present if bed is None else intervals.merge(contigs.place_intervals(read_bed(bed)))
-    known = [np.empty((0, 2), np.int64)]
-    widening = np.array([-margin, margin])
+    known, widening = [np.empty((0, 2), np.int64)], np.array([-margin, margin])
     for start, end in intervals.intersect(present, intervals.merge(asked + widening)).tolist():
         for number, block in enumerate(_blocks(reference, start, end)):
             edges = np.diff(np.isin(np.frombuffer(block, np.uint8), BASES), prepend=False, append=False)
@@ -149,51 +138,48 @@ def _territory(
             f"{bed or reference.path} has no base that is {margin} bp from an N or a contig's end in "
             f"{reference.path.name}; check the contig names, or give longer contigs"
         )
-    return sequenced, regions
+    haploid = haploid_stretches(contigs, genome.sex)
+    cuts = np.union1d(sequenced, haploid)
+    parts = np.column_stack([cuts[:-1], cuts[1:], 2 - intervals.contains(haploid, cuts[:-1])])
+    return list(map(tuple, parts[intervals.contains(sequenced, cuts[:-1])].tolist())), regions
 
 
 def _germline(
-    vcf: Path | None,
-    reference: Reference,
-    sequenced: np.ndarray,
-    ploidies: list[int],
-    rng: np.random.Generator,
+    vcf: Path | None, reference: Reference, stretches: list[Stretch], rng: np.random.Generator
 ) -> list[Germline]:
     if vcf is None:
-        return list(
-            without_overlaps(
-                variant
-                for start, end in sequenced.tolist()
-                for variant in random_germline(reference, start, end, ploidies[start >> CONTIG_SHIFT], rng)
-            )
-        )
+        drawn = (random_germline(reference, *stretch, rng) for stretch in stretches)
+        return list(without_overlaps(chain.from_iterable(drawn)))
     given = sorted(read_germline(vcf, reference), key=_PLACE)
-    inside = intervals.contains(sequenced, np.array([variant.place for variant in given], np.int64))
     kept = [
-        replace(variant, genotype=(variant.genotype * 2)[: ploidies[variant.place >> CONTIG_SHIFT]])
-        for variant, wanted in zip(given, inside, strict=True)
-        if wanted
+        replace(variant, genotype=(variant.genotype * 2)[:ploidy])
+        for start, end, ploidy in stretches
+        for variant in _between(given, start, end)
     ]
     if not kept:
         raise InputError(f"{vcf} has no small variant where there will be reads; check its contigs and GT")
     return list(without_overlaps(variant for variant in kept if any(variant.genotype)))
 
 
+def _between(variants: list[Germline], start: int, end: int) -> list[Germline]:
+    return variants[bisect_left(variants, start, key=_PLACE) : bisect_left(variants, end, key=_PLACE)]
+
+
 def _sorted_records(
-    library: Library,
-    reference: Reference,
-    spans: list[tuple[int, int]],
-    variants: list[Germline],
-    ploidies: list[int],
-    reach: int,
+    library: Library, reference: Reference, stretches: list[Stretch], variants: list[Germline]
 ) -> Iterator[bytes]:
-    """All the records, in order. One that the next span's reads might precede waits for them."""
-    places, records = np.empty(0, np.int64), []
-    for (start, end), following in zip(spans, [*(start for start, _ in spans[1:]), 1 << 62], strict=True):
-        near = variants[
-            slice(*(bisect_left(variants, at, key=_PLACE) for at in (start - reach, end + 2 * reach)))
-        ]
-        positions, made = library.mapped(reference, start, end, near, ploidies[start >> CONTIG_SHIFT])
+    """All the records, in order. One that the next batch's reads might precede waits for them."""
+    step, reach = min(BLOCK, int(_BASES_PER_BATCH / library.settings.depth)), library.settings.longest_insert
+    batches = [
+        (at, min(at + step, end), ploidy)
+        for start, end, ploidy in stretches
+        for at in range(start, end, step)
+    ]
+    places = np.empty(0, np.int64)
+    records: list[bytes] = []
+    for (start, end, ploidy), (following, _, _) in pairwise([*batches, (UNPLACED, 0, 0)]):
+        near = _between(variants, start - reach, end + 2 * reach)
+        positions, made = library.mapped(reference, start, end, near, ploidy)
         places, records = np.append(places, positions + (start & ~POSITION_MASK)), records + made
         order = np.argsort(places, kind="stable")
         ready, waiting = np.split(order, [np.searchsorted(places[order], following - reach)])
@@ -205,25 +191,16 @@ def _sorted_records(
 
 
 def _write_bam(path: Path, contigs: Contigs, batches: Iterable[bytes]) -> None:
-    named = list(zip(contigs.names, contigs.lengths, strict=True))
-    text = "@HD\tVN:1.6\tSO:coordinate\n" + "".join(
-        f"@SQ\tSN:{name}\tLN:{length}\n" for name, length in named
-    )
-    text += f"@RG\tID:{READ_GROUP}\tSM:{SAMPLE}\tLB:library1\tPL:ILLUMINA\n"
-    header = b"BAM\1" + struct.pack("<i", len(text)) + text.encode() + struct.pack("<i", len(named))
-    for name, length in named:
-        header += struct.pack(f"<i{len(name) + 1}si", len(name) + 1, name.encode(), length)
+    lines = [
+        "@HD\tVN:1.6\tSO:coordinate",
+        *(
+            f"@SQ\tSN:{name}\tLN:{length}"
+            for name, length in zip(contigs.names, contigs.lengths, strict=True)
+        ),
+        f"@RG\tID:{READ_GROUP}\tSM:{SAMPLE}\tLB:library1\tPL:ILLUMINA",
+    ]
     with open(path, "wb") as bam:
-        bam.writelines(_compressed(header))
-        for batch in batches:
-            bam.writelines(_compressed(batch))
-        bam.write(bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000"))
+        for data in chain([Header("\n".join(lines) + "\n", contigs).encode()], batches):
+            bam.writelines(bgzf.compress(data))
+        bam.write(bgzf.END_OF_FILE)
     pysam.index(str(path))
-
-
-def _compressed(data: bytes) -> Iterator[bytes]:
-    for at in range(0, len(data), 0xFF00):
-        block = data[at : at + 0xFF00]
-        packed = deflate.deflate_compress(block, 2)
-        yield bytes.fromhex("1f8b08040000000000ff060042430200") + struct.pack("<H", len(packed) + 25)
-        yield packed + struct.pack("<II", deflate.crc32(block), len(block))

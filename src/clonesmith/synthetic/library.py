@@ -38,7 +38,7 @@ class Library:
     """Makes the records, and notes each pair's haplotype and original in `table`."""
 
     def __init__(self, settings: Sequencing, rng: np.random.Generator, table: TextIO | None) -> None:
-        self._settings, self._rng, self._table = settings, rng, table
+        self.settings, self._rng, self._table = settings, rng, table
         self._sequencer = Sequencer(settings.read_length, rng)
         self.pair_count = 0
         if table:
@@ -48,9 +48,9 @@ class Library:
         self, reference: Reference, start: int, end: int, variants: Sequence[Germline], ploidy: int
     ) -> tuple[np.ndarray, list[bytes]]:
         """The positions and records, in no order, of the pairs that begin between two places."""
-        rng, length = self._rng, self._settings.read_length
+        rng, length = self._rng, self.settings.read_length
         first = start - min(length, start & POSITION_MASK)
-        window = np.frombuffer(reference.fetch(first, end + 2 * self._settings.longest_insert), np.uint8)
+        window = np.frombuffer(reference.fetch(first, end + 2 * self.settings.longest_insert), np.uint8)
         # The haplotypes lie end to end; no fragment begins near enough to the seam to cross it.
         copies = [haplotype_of(window, first, variants, haplotype) for haplotype in range(ploidy)]
         bases, origins = (np.concatenate(part) for part in zip(*copies, strict=True))
@@ -59,7 +59,7 @@ class Library:
         if not len(lefts):
             return lefts, []
 
-        copied = self._settings.duplicates / (1 - self._settings.duplicates)
+        copied = self.settings.duplicates / (1 - self.settings.duplicates)
         originals = np.append(np.arange(len(lefts)), rng.choice(len(lefts), rng.poisson(len(lefts) * copied)))
         count = len(originals)
         firsts = np.append(lefts[originals], rights[originals])
@@ -82,7 +82,7 @@ class Library:
 
     def unmapped(self, count: int) -> list[bytes]:
         """The records of pairs that come from no contig."""
-        reads = self._rng.choice(BASES, (2 * count, self._settings.read_length))
+        reads = self._rng.choice(BASES, (2 * count, self.settings.read_length))
         second, never = np.arange(2 * count) >= count, np.zeros(2 * count, bool)
         qualities = self._sequencer.read(reads, second, never, self._rng)
         names = self._name(np.zeros(count, int), np.arange(count))
@@ -92,7 +92,7 @@ class Library:
         self, bases: np.ndarray, origins: np.ndarray, may_begin: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Where in `bases` the left and the right read of each fragment begin."""
-        rng, settings, length = self._rng, self._settings, self._settings.read_length
+        rng, settings, length = self._rng, self.settings, self.settings.read_length
         choices = np.flatnonzero(may_begin)
         lefts = rng.choice(choices, rng.poisson(len(choices) * settings.depth / (4 * length)))
         inserts = rng.gamma(_INSERT_SHAPE, settings.insert_size / _INSERT_SHAPE, len(lefts))
