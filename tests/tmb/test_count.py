@@ -152,7 +152,7 @@ def test_each_tumour_gets_its_own_alleles_and_their_worst_effect(write, meta, ke
     )
     path = write("a.vcf.gz", text)
     assert counts([path]) == {"t1": 1, "t2": 4, "t3": 0}
-    assert counts([path], normals=["t1"]) == {"t2": 2, "t3": 0}
+    assert counts([path], normals=["t1"]) == {"t2": 3, "t3": 0}  # t1 has no read of the variant at 40
     # The deletion removes base 31, and leaves the base that anchors it.
     assert counts([path], Assay(write("p.bed", "chr1\t30\t31\n")))["t2"] == 1
     assert counts([path], Assay(write("p.bed", "chr1\t29\t30\n")))["t2"] == 0
@@ -174,6 +174,15 @@ def test_callers_spellings_of_a_quarter_of_the_reads(write, keys, normal, tumour
     assert counts([path], criteria=Criteria(min_vaf=0.25)) == {"TUMOR": 1}
     assert counts([path], criteria=Criteria(min_vaf=0.26)) == {"TUMOR": 0}
     assert counts([path], criteria=Criteria(max_population_af=0.05)) == {"TUMOR": 0}
+
+
+def test_a_normals_unsupported_genotype_and_a_short_list_of_depths(write):
+    records = (
+        "1 5 . A C . PASS CSQ=C|stop_lost GT:AD 0/1:80,0 0/1:70,9",
+        "1 6 . A C . PASS CSQ=C|stop_lost GT:AD 0/1:40,40 0/1:70,9",
+        "1 7 . A C,T . PASS CSQ=T|stop_lost GT:AD 0/0:80,0 0/2:70,9",
+    )
+    assert counts([write("a.vcf", vcf(VEP, "NORMAL t", *records))]) == {"t": 2}
 
 
 def test_files_share_a_sample_only_if_it_has_a_real_name(write):
@@ -256,6 +265,7 @@ def test_the_launcher_never_overwrites_an_input(root, write):
     [
         "cohort\tsample\tmutations\nA\ta\t1780\nA\tb\t89\nB\ta\t1\n",
         '\ufeffMutations per tumour;;\r\n;;\r\nSample ID;Mutation Count;Cancer type\r\na;"1,780";A\r\nb;89;a\r\n',
+        "cohort,count\nA.,1780\n\uff21,89\nA+,1\n",
         "sample;TMB\na;50\nb;2,5\n",
         "sample,mutations,megabases,tmb\na,1500,30,50\nb,75,30,2.5\n",
     ],

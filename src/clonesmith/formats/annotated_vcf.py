@@ -1,6 +1,5 @@
 """Somatic VCFs of one or more samples, with the consequences that VEP or SnpEff added."""
 
-import logging
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -14,9 +13,8 @@ from clonesmith.errors import InputError
 from clonesmith.formats.mutations import EFFECT_OF_TERM, EFFECTS, POPULATION_AF, Mutations
 from clonesmith.formats.text import open_text
 
-log = logging.getLogger(__name__)
-
 FIRST_SAMPLE = 9
+GERMLINE_VAF = 0.1
 UNNAMED_SAMPLE = "TUMOR"  # of a VCF that has no sample columns
 COLUMNS = {
     **{"sample": "category", "contig": "category", "start": "int64", "end": "int64", "allele": "category"},
@@ -74,10 +72,6 @@ def read_annotated_vcf(
         names = header.columns[FIRST_SAMPLE:] or [UNNAMED_SAMPLE]
         known = {*header.normals, *normals, *(name for name in names if name.lower() == "normal")}
         samples = [(name, name in known) for name in names]
-        if len(names) > 1 and known.isdisjoint(names):
-            log.warning(
-                "%s: all %d samples are taken as tumours; name any normal in --normal", path, len(names)
-            )
         rows: list[tuple[object, ...]] = []
         for number, line in enumerate(text, header.lines + 1):
             if line.startswith("#") or line.isspace():
@@ -97,7 +91,8 @@ def read_annotated_vcf(
         absent.append("population_af")
     if not header.annotations:
         table["effect"] = pd.Categorical([""] * len(table))
-    return Mutations(table.drop(columns=absent), [name for name in names if name not in known])
+    tumours = [name for name in names if name not in known]
+    return Mutations(table.drop(columns=absent), tumours, has_normal=len(tumours) < len(names))
 
 
 def _read_header(path: Path, lines: Iterator[str]) -> _Header:
@@ -131,7 +126,7 @@ def _record(
         if not alt.isalpha():  # symbolic, a breakend, or no allele
             continue
         pairs = list(zip(samples, calls, strict=True))
-        if any(normal and _has_allele(call.get("GT", "."), allele) for (_, normal), call in pairs):
+        if any(normal and _is_germline(call, allele, alt) for (_, normal), call in pairs):
             continue
         effect, frequency = _annotation(cells[7], header, ref, alts, allele)
         variant = (contig, *_span(position, ref, alt), effect, cells[6].upper() in ("PASS", "."), frequency)
@@ -150,6 +145,11 @@ def _has_allele(genotype: str, allele: int) -> bool:
     return str(allele) in re.split("[/|]", genotype)
 
 
+def _is_germline(normal: dict[str, str], allele: int, alt: str) -> bool:
+    """Mutect2 can give a normal the genotype 0/1 with no read to support it."""
+    return _has_allele(normal.get("GT", "."), allele) and not _support(normal, allele, alt)[0] < GERMLINE_VAF
+
+
 def _number(text: str) -> float:
     return np.nan if text in (".", "") else float(text)
 
@@ -159,7 +159,8 @@ def _support(call: dict[str, str], allele: int, alt: str) -> tuple[float, float]
     depth = _number(call.get("DP", "."))
     if "," in call.get("AD", ""):
         reads = [_number(count) for count in call["AD"].split(",")]
-        supporting, depth = reads[allele], sum(reads)
+        # Files merged from several callers list only the two alleles of the genotype.
+        supporting, depth = reads[min(allele, len(reads) - 1)], sum(reads)
     elif "RD" in call:  # VarScan
         supporting = _number(call.get("AD", "."))
     elif strelka := call.get("TIR") or call.get(alt + "U"):

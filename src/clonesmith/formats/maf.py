@@ -21,6 +21,7 @@ REQUIRED = {
 OPTIONAL = {"End_Position": ("end",), "Tumor_Seq_Allele2": ("alt",), "FILTER": (), "Mutation_Status": ()}
 EVIDENCE = {"t_alt_count": (), "t_ref_count": (), "t_depth": (), "population_af": POPULATION_AF}
 POSITIONS = ("Start_Position", "End_Position")
+VERBATIM = ("Tumor_Sample_Barcode", *POSITIONS)  # as a category, read_csv would turn sample 007 into 7
 NOT_SOMATIC = ("germline", "loh", "wildtype")
 BLANK = ("", ".", "-", "NA", "N/A", "NaN", "nan", "__UNKNOWN__")
 
@@ -71,15 +72,16 @@ def _read_columns(path: Path, header: Header, text_columns: list[str]) -> pd.Dat
                 names=[names.get(position, str(position)) for position in range(len(header.names))],
                 usecols=list(header.positions),
                 index_col=False,
-                dtype=dict.fromkeys(text_columns, object),
+                dtype={name: object if name in VERBATIM else "category" for name in text_columns},
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
             )
         except pd.errors.ParserError as error:
             raise InputError(f"{path} is not a well-formed table ({error}); check its quotes") from error
-    for name in text_columns:  # asked for categories itself, read_csv would turn sample 007 into 7
-        table[name] = pd.Categorical.from_codes(*pd.factorize(table[name].to_numpy()))
+    for name in text_columns:
+        codes, values = pd.factorize(table[name].to_numpy() if name in VERBATIM else table[name])
+        table[name] = pd.Categorical.from_codes(codes, [str(value) for value in values])
     table.index += header.line + 1
     return table
 

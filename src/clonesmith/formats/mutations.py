@@ -36,3 +36,4 @@ class Mutations:
 
     rows: pd.DataFrame
     samples: list[str]  # those without a mutation too, where the format records them
+    has_normal: bool = False  # whether a VCF column was taken as a normal

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -37,6 +38,11 @@ class Header:
 def fold(name: str) -> str:
     """A name without the case, spacing and punctuation in which spellings differ."""
     return re.sub(r"[^0-9a-z]", "", name.casefold())
+
+
+def label_key(name: str) -> str:
+    """One key for the ways in which a group's name is typed. Signs stay, since HER2+ is not HER2-."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def find_header(path: Path, required: Columns, optional: Columns | None = None) -> Header:
@@ -170,6 +176,13 @@ def numbers(path: Path, column: pd.Series, *, blank: Collection[str] = ()) -> pd
         )
         refuse_rows(path, column, wrong, f"not a number; {fix}")
     return values.mask(left_blank)
+
+
+def holds_remarks(column: pd.Series) -> bool:
+    """Whether a column of `read_table` is words, and not numbers that may be faulty or missing."""
+    return bool(
+        column.str.fullmatch(r"(?i)(n/?a|nan|)").mean() < 1 and not column.str.match(r"[-+.\d]").any()
+    )
 
 
 def _has_decimal_commas(column: pd.Series) -> bool:

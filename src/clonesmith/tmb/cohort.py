@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from clonesmith.errors import InputError, UsageError
+from clonesmith.formats.tables import label_key
 from clonesmith.tmb.model import EXOME_MB, check_megabases, mutations_at
 
 log = logging.getLogger(__name__)
@@ -140,8 +141,8 @@ def load_cohorts(
 
 
 def _find(name: str, available: Mapping[str, Cohort], source: Path | None) -> Cohort:
-    known = {key.casefold(): cohort for key, cohort in available.items()}
-    cohort = known.get(name.casefold()) or known.get(name.casefold().removeprefix("tcga-"))
+    known = {label_key(key): cohort for key, cohort in available.items()}
+    cohort = known.get(label_key(name)) or known.get(label_key(name).removeprefix("tcga-"))
     if cohort:
         return cohort
     if "+" in name or name.lower() == "pooled":

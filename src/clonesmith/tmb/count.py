@@ -173,6 +173,8 @@ def _read(path: Path, criteria: Criteria, normals: Sequence[str], *, several: bo
             path, evidence=bool(criteria.min_vaf or criteria.min_depth or criteria.max_population_af < 1)
         )
     mutations = read_annotated_vcf(path, normals=normals)
+    if len(mutations.samples) > 1 and not mutations.has_normal:
+        log.warning("%s: every sample is taken as a tumour; name any normal in --normal", path)
     if not several:
         return mutations
 

@@ -14,6 +14,7 @@ from clonesmith.formats.tables import (
     Columns,
     find_header,
     fold,
+    label_key,
     numbers,
     read_table,
     refuse_rows,
@@ -62,7 +63,7 @@ def read_counts(
     if "cohort" not in table:
         return {"": mutations.to_numpy()}, size
     refuse_rows(path, table["cohort"], table["cohort"] == "", "empty; name the cohort in every row")
-    groups = mutations.groupby(table["cohort"].str.casefold(), sort=False)
+    groups = mutations.groupby(table["cohort"].map(label_key), sort=False)
     return {table["cohort"][rows.index[0]]: rows.to_numpy() for _, rows in groups}, size
 
 
