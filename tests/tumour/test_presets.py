@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 import yaml
 
+from clonesmith.formats.reference import Reference
 from clonesmith.tumour.design_file import design_fields, read_design
+from clonesmith.tumour.evolution import grow_tumour
+from clonesmith.tumour.host import Host
 from clonesmith.tumour.processes import Processes
 from clonesmith.tumour.recipes.cohorts import random_design
 from clonesmith.tumour.recipes.fitting import fit_design, read_target
@@ -72,13 +75,26 @@ def test_random_cohorts_span_their_stated_ranges():
 def test_a_preset_fits_a_slice(tmp_path, name):
     design = fitted(tmp_path, name, "20\t1000000\t1100000\nX\t0\t20000\n")
     assert 595 <= sum(event.count for event in events(design, "snvs", "doublets", "indels")) <= 605
-    bounds = [
-        int(bound)
-        for change in events(design, "gain", "loss")
-        for bound in re.fullmatch(r"20:(\d+)-(\d+)", change.region).groups()
-    ]
-    assert len(bounds) == 2 * len(events(preset_design(name), "gain", "loss"))
+    stretches = dict.fromkeys(change.region for change in events(design, "gain", "loss"))
+    assert len(stretches) == len({change.region for change in events(preset_design(name), "gain", "loss")})
+    bounds = [int(bound) for text in stretches for bound in re.fullmatch(r"20:(\d+)-(\d+)", text).groups()]
     assert np.all(np.diff([1_000_000, *bounds, 1_100_000]) > 5_000)
+
+
+@pytest.mark.parametrize("fit", [True, False])
+def test_presets_and_cohorts_can_be_made_on_the_test_donor(root, tmp_path, fit):
+    files = root / "test-data/ref.fa", root / "test-data/region.bed"
+    target = read_target(*files)
+    host = Host(target.contigs, target.regions, "male", Reference(files[0], tmp_path))
+    if fit:
+        designs = [
+            fit_design(one, target) for one in (*map(preset_design, PRESETS), *map(random_design, range(12)))
+        ]
+    else:
+        designs = [preset_design(name) for name in ("linear", "branching", "wgd")]
+    for design in designs:
+        asked = sum(event.count for event in events(design, "snvs", "doublets", "indels"))
+        assert len(grow_tumour(design, host).variants) == asked
 
 
 def test_a_whole_genome_only_changes_the_spelling(tmp_path):

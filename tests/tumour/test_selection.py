@@ -69,7 +69,7 @@ def imported(tmp_path, text, **options):
     ("text", "options"),
     [
         ("mutation\tA\tB\nm1\t1\t1\nm2\t0.6\t0\nm3\t0.6\t0\nm4\t0.2\t0.9\n", {"purity": 0.5}),
-        ("Cluster;SNVs;A;B\nx;1;50%;50%\ny;2;30%;0%\nz;1;10%;45%\n", {"unit": "prevalence"}),
+        ("Cluster;SNVs;A;B;Note\nx;1;50%;50%;trunk\ny;2;30%;0%\nz;1;10%;45%\n", {"unit": "prevalence"}),
         ("id,sample,depth,VAF\n1,A,9,.25\n1,B,9,.25\n2,A,9,.15\n3,A,9,.15\n4,B,9,.225\n4,A,9,.05\n", {}),
     ],
 )

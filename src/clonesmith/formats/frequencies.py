@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clonesmith.errors import InputError
-from clonesmith.formats.tables import fold, numbers, read_table, refuse_rows, whole_numbers
+from clonesmith.formats.tables import fold, holds_remarks, numbers, read_table, refuse_rows, whole_numbers
 
 _NAME = {
     "mutation": ("mutation id", "mut id", "id", "variant", "snv", "clone", "clone id", "cluster", "name")
@@ -19,6 +19,7 @@ _OPTIONAL = {
     "sample": ("sample id", "biopsy", "region"),
 }
 _UNITS = {"vaf": "vaf", "af": "vaf", "ccf": "ccf", "prevalence": "prevalence", "cp": "prevalence"}
+_LOCATION = ("chr", "chrom", "chromosome", "contig", "pos", "position", "start", "end")
 _NO_PARENT = ("", "NA", "-", ".", "None", "none")
 
 
@@ -35,6 +36,8 @@ def read_frequencies(path: Path) -> Frequencies:
     """Read a table with a column for each sample, or with a `sample` column and a row for each pair."""
     table = read_table(path, _NAME, _OPTIONAL, others=True)
     columns = [name for name in table.columns if name and name not in _NAME | _OPTIONAL]
+    if len(set(columns)) == len(columns):
+        columns = [name for name in columns if fold(name) not in _LOCATION and not holds_remarks(table[name])]
     if "sample" in table and len(columns) > 1:
         columns = [name for name in columns if _unit_of(name) or fold(name) in ("frequency", "freq")]
     if (

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from clonesmith.errors import InputError
-from clonesmith.formats.tables import fold, numbers, read_table, refuse_rows
+from clonesmith.formats.tables import fold, holds_remarks, numbers, read_table, refuse_rows
 
 _CHANNEL = {
     "somatic mutation type": ("mutation type", "mutation types", "type", "channel", "substitution type", "")
@@ -37,6 +37,7 @@ def read_signatures(path: Path, layouts: Mapping[str, Sequence[str]]) -> tuple[s
     names = [name for name in table.columns if fold(name) and name not in _CHANNEL | _LABELS]
     if not names or len(set(map(fold, names))) < len(names):
         raise InputError(f"{path} needs a column for each signature, and no two under one name")
+    names = [name for name in names if not holds_remarks(table[name])]
     signatures = {}
     for name in names:
         values = numbers(path, table[name])

@@ -68,18 +68,20 @@ def fit_design(design: Design, target: Target) -> Design:
     size = total_length(target.regions)
     small = [event for event in events if isinstance(event, RandomVariants)]
     scale = _scale_counts(small, size / BASES_PER_VARIANT)
+    stretches = _place_changes([event for event in events if isinstance(event, CopyChange)], target)
+    # Small beside the regions, and beside any stretch, which a deletion must not take from a later event.
+    longest = min(
+        [int(np.diff(target.regions).max()) // 10, *((end - start) // 4 for start, end in stretches)]
+    )
     rearrangements = [event for event in events if isinstance(event, RandomRearrangements)]
-    longest = int(np.diff(target.regions).max()) // 10
     _scale_counts(rearrangements, size / BASES_PER_REARRANGEMENT * (longest >= 2 * _SMALLEST_REARRANGEMENT))
     for event in rearrangements:
         largest = min(event.size[1], longest)
         event.size = (min(event.size[0], max(largest // 4, _SMALLEST_REARRANGEMENT)), largest)
-    moved = _place_changes([event for event in events if isinstance(event, CopyChange)], target)
     for clone in fitted.clones:
         clone.events = [event for event in clone.events if getattr(event, "count", 1)]
-    notes = [f"counts are scaled by {scale:.2g}"] * (scale < 1) + [
-        "stretches stand in for chromosomes"
-    ] * moved
+    notes = [f"counts are scaled by {scale:.2g}"] if scale < 1 else []
+    notes += ["stretches stand in for chromosomes"] if stretches else []
     if notes:
         fitted.description += f" Fitted to {size:,} bp: {', and '.join(notes)}."
     return fitted
@@ -94,15 +96,15 @@ def _scale_counts(events: Sequence[RandomVariants | RandomRearrangements], room:
     return scale
 
 
-def _place_changes(changes: list[CopyChange], target: Target) -> bool:
-    """Keep the chromosomes if the regions are on them all; else give each a stretch, and say so."""
+def _place_changes(changes: list[CopyChange], target: Target) -> list[tuple[int, int]]:
+    """Keep the chromosomes if the regions are on them all; else give each a stretch, and return those."""
     contigs = target.contigs
     on = target.regions[:, 0] >> CONTIG_SHIFT
     found = {change.region: contigs.find(change.region) for change in changes}
     if set(found.values()) <= set(on.tolist()):
         for change in changes:
             change.region = contigs.names[found[change.region] or 0]
-        return False
+        return []
     diploid = np.array([contig_key(name) not in _NOT_ALWAYS_DIPLOID for name in contigs.names])[on]
     regions = target.regions[diploid] if diploid.any() else target.regions
     stretches = dict(zip(found, _stretches(regions, len(found)), strict=True))
@@ -110,7 +112,7 @@ def _place_changes(changes: list[CopyChange], target: Target) -> bool:
         change.region = contigs.region_text(*stretches[change.region])
         if not diploid.any():
             change.haplotype = 1
-    return True
+    return list(stretches.values())
 
 
 def _stretches(regions: np.ndarray, count: int) -> list[tuple[int, int]]:

@@ -26,9 +26,8 @@ def indels(count: int, **signatures: float) -> Fields:
 
 
 def svs(count: int) -> Fields:
-    """Small enough for a slice of a genome, and without translocations, which need two contigs."""
-    types = dict.fromkeys(("deletion", "duplication", "inversion"), 1)
-    return {"type": "svs", "count": count, "types": types, "size": (300, 10_000)}
+    """It names no types, so that a donor with one contig gets no translocations."""
+    return {"type": "svs", "count": count, "size": (300, 1_000_000)}
 
 
 def gain(chromosome: int, haplotype: int) -> Fields:

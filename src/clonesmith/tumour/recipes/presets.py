@@ -34,8 +34,8 @@ PRESETS = {
         _OURS,
         [
             clone("trunk", None, 0.8, snvs(500), gain(1, 1), snvs(500), indels(80), svs(2)),
-            clone("left", "trunk", 0.45, snvs(500), loss(8, 2), indels(40)),
-            clone("right", "trunk", 0.25, snvs(400, _APOBEC), gain(7, 2), indels(30)),
+            clone("left", "trunk", 0.45, snvs(500), loss(2, 2), indels(40)),
+            clone("right", "trunk", 0.25, snvs(400, _APOBEC), gain(2, 1), indels(30)),
         ],
     ),
     "wgd": Preset(
@@ -43,9 +43,9 @@ PRESETS = {
         _OURS,
         [
             clone(
-                "trunk", None, 0.7, snvs(700), loss(17, 2), wgd(), loss(4, 1), snvs(700), indels(100), svs(2)
+                "trunk", None, 0.7, snvs(700), loss(2, 2), wgd(), loss(1, 1), snvs(700), indels(100), svs(2)
             ),
-            clone("subclone", "trunk", 0.35, snvs(500), loss(13, 1), indels(40)),
+            clone("subclone", "trunk", 0.35, snvs(500), loss(1, 2), indels(40)),
         ],
     ),
     "prostate": Preset(
