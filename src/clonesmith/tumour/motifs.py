@@ -30,6 +30,7 @@ class Family(ABC):
     """Channels whose sites are looked for together."""
 
     channels: Sequence[str]
+    numbers: np.ndarray  # of those channels among all of their kind
     motif_of: np.ndarray  # by channel
     rarest: int  # a motif at fewer than one site in this many is searched for, not waited for
     details: np.ndarray = np.zeros(1, np.int64)
@@ -58,6 +59,7 @@ class Substitutions(Family):
 
     def __init__(self, kind: str) -> None:
         self.channels = CHANNELS[kind]
+        self.numbers = np.arange(len(self.channels))
         if kind == "snvs":
             parts = [(name[0] + name[2] + name[6], name[2], name[4]) for name in self.channels]
         else:
@@ -101,6 +103,7 @@ class Indels(Family):
         self._deleted = deleted
         prefix = f"{size}:{'Del' if deleted else 'Ins'}:"
         self.channels = [name for name in CHANNELS["indels"] if name.startswith(prefix)]
+        self.numbers = np.array([CHANNELS["indels"].index(name) for name in self.channels])
         self.motif_of = np.arange(len(self.channels))
         lengths = range(size, size + 1 if size < MOST_REPEATS else LONGEST_INDEL + 1)
         forms = [0]

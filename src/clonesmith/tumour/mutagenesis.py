@@ -6,7 +6,7 @@ that channel. So the spectrum does not depend on the base composition of the reg
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from clonesmith.tumour.channels import CHANNELS
 from clonesmith.tumour.landscape import read_landscape
 from clonesmith.tumour.motifs import Family, Variant, families
 from clonesmith.tumour.processes import Processes
-from clonesmith.tumour.sites import SiteSupply, Territory
+from clonesmith.tumour.sites import SiteSupply, Territory, stock
 
 Span = tuple[int, int] | None
 
@@ -105,13 +105,10 @@ class Mutagenesis:
                     if count
                 ]
             )
-            for family in families(kind):
-                numbers = np.array([CHANNELS[kind].index(name) for name in family.channels])
-                members = np.flatnonzero(np.isin(channels, numbers))
-                own = np.searchsorted(numbers, channels[members])
-                sites = self._sites(span, family, own, rng)
+            for family, members, sites in self._sites(kind, span, channels, rng):
+                own = family.numbers.searchsorted(channels[members])
                 found = sites >= 0
-                absent[numbers[np.isin(family.motif_of, family.motif_of[own[~found]])]] = True
+                absent[family.numbers[np.isin(family.motif_of, family.motif_of[own[~found]])]] = True
                 spelled = family.spell(self._reference, sites[found], own[found], rng)
                 for index, variant in zip(waiting[members[found]].tolist(), spelled, strict=True):
                     variants[index] = variant
@@ -132,23 +129,28 @@ class Mutagenesis:
         return np.searchsorted(shares, rng.random(count) * shares[-1], side="right")
 
     def _sites(
-        self, span: Span, family: Family, channels: np.ndarray, rng: np.random.Generator
-    ) -> np.ndarray:
-        """A site for each of a family's channels, or -1."""
-        sites = np.full(len(channels), -1)
-        if not len(channels):
-            return sites
+        self, kind: str, span: Span, channels: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[tuple[Family, np.ndarray, np.ndarray]]:
+        """For each family, which of the draws are its, and a site for each of them, or -1."""
         if span not in self._territories:
             landscape = self._landscape if span is None else self._landscape.within(*span)
             self._territories[span] = Territory(self._reference, landscape, may_hold=span is None)
-        if (span, family) not in self._supplies:
-            self._supplies[span, family] = SiteSupply(self._territories[span], family)
-        motifs = family.motif_of[channels]
-        needs = np.bincount(motifs, minlength=family.motif_count)
-        for motif, taken in enumerate(self._supplies[span, family].take(needs, rng)):
-            if len(taken):
-                sites[motifs == motif] = taken
-        return sites
+        needs, orders = {}, []
+        for family in families(kind):
+            members = np.flatnonzero(np.isin(channels, family.numbers))
+            if len(members):
+                if (span, family) not in self._supplies:
+                    self._supplies[span, family] = SiteSupply(self._territories[span], family)
+                motifs = family.motif_of[family.numbers.searchsorted(channels[members])]
+                needs[self._supplies[span, family]] = np.bincount(motifs, minlength=family.motif_count)
+                orders.append((family, members, motifs))
+        stock(self._territories[span], needs, rng)
+        for (family, members, motifs), (supply, need) in zip(orders, needs.items(), strict=True):
+            sites = np.full(len(members), -1)
+            for motif, taken in enumerate(supply.take(need, rng)):
+                if len(taken):
+                    sites[motifs == motif] = taken
+            yield family, members, sites
 
     def _warn(self, requests: Sequence[Request], absent: np.ndarray) -> None:
         if not absent.any():

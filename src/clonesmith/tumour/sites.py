@@ -4,7 +4,7 @@ Places are drawn from the landscape and sorted into motifs until each has enough
 only what is drawn. A motif too rare for that is searched for base by base.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -88,17 +88,13 @@ class SiteSupply:
         self._spare = [_NO_SITES] * family.motif_count
         self._tries = 0
         self._hits = np.zeros(family.motif_count)
+        self._keep = np.zeros(family.motif_count + 1)  # the share of each motif's hits worth keeping
+        self._found: list[tuple[np.ndarray, np.ndarray]] = []
         self._searched: dict[int, np.ndarray] = {}
         self._searched_all: set[int] = set()
 
     def take(self, needs: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-        """So many independent sites of each motif, or none of a motif that the territory lacks."""
-        while True:
-            short = needs - [len(spare) for spare in self._spare]
-            short[self._rare()] = 0
-            if short.max() <= 0:
-                break
-            self._try_places(short.clip(0), rng)
+        """After `stock`: so many independent sites of each motif, or none of one that the territory lacks."""
         rare = self._rare() & (needs > [len(spare) for spare in self._spare])
         self._search(needs * rare, rng)
         taken = []
@@ -116,7 +112,11 @@ class SiteSupply:
             return np.ones(len(self._hits), bool)
         return (self._hits + 2) * patience <= self._tries
 
-    def _try_places(self, short: np.ndarray, rng: np.random.Generator) -> None:
+    def plan(self, needs: np.ndarray) -> int:
+        """How many more random places to examine."""
+        short = (needs - [len(spare) for spare in self._spare]).clip(0) * ~self._rare()
+        if not short.any():
+            return 0
         # Each round may read the whole genome, so it errs towards being the last.
         wanted = short + 2 * np.sqrt(short) + 2 * (short > 0)
         if self._tries:
@@ -130,22 +130,27 @@ class SiteSupply:
             count = min(_FIRST_TRIES + 20 * int(short.sum()), _MOST_FIRST_TRIES)
         count = max(count, _FIRST_TRIES)
         expected = count * self._hits / max(self._tries, 1)
-        keep = np.append((2 * wanted + 50) / (expected + 1), 0)
-        sites, motifs, in_gaps = [], [], 0
-        for places in self._territory.landscape.sample(count, rng):
-            bases, at = self._territory.read(places)
-            in_gaps += int(np.count_nonzero(bases.take(at) == ord("N")))
-            found, details = self._family.recognise(bases, at, self._propose(len(at), rng))
-            self._hits += np.bincount(found, minlength=len(keep))[:-1]
-            kept = np.flatnonzero(rng.random(len(found)) < keep.take(found))
-            sites.append(places[kept] << DETAIL_BITS | details[kept])
-            motifs.append(found[kept])
-        self._tries += count
-        if in_gaps > 0.75 * count and self._territory.drop_gaps():
+        self._keep = np.append((2 * wanted + 50) / (expected + 1), 0)
+        return count
+
+    def examine(
+        self, places: np.ndarray, bases: np.ndarray, at: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        found, details = self._family.recognise(bases, at, self._propose(len(at), rng))
+        self._tries += len(found)
+        self._hits += np.bincount(found, minlength=len(self._keep))[:-1]
+        kept = np.flatnonzero(rng.random(len(found)) < self._keep.take(found))
+        self._found.append((places[kept] << DETAIL_BITS | details[kept], found[kept]))
+
+    def shelve(self, rng: np.random.Generator, *, forget_rates: bool) -> None:
+        """End a round. Its sites came in the genome's order, so they are shuffled."""
+        if forget_rates:
             self._tries, self._hits[:] = 0, 0
-        all_sites, all_motifs = np.concatenate(sites), np.concatenate(motifs)
-        for motif, spare in enumerate(self._spare):
-            self._spare[motif] = np.append(spare, rng.permutation(all_sites[all_motifs == motif]))
+        if self._found:
+            sites, motifs = map(np.concatenate, zip(*self._found, strict=True))
+            for motif, spare in enumerate(self._spare):
+                self._spare[motif] = np.append(spare, rng.permutation(sites[motifs == motif]))
+            self._found = []
 
     def _propose(self, count: int, rng: np.random.Generator) -> np.ndarray:
         if len(self._family.details) == 1:
@@ -199,3 +204,20 @@ class SiteSupply:
             return sites
         rates = self._territory.landscape.rates_at(sites >> DETAIL_BITS)
         return rng.choice(sites, count, p=rates / rates.sum())
+
+
+def stock(territory: Territory, needs: Mapping[SiteSupply, np.ndarray], rng: np.random.Generator) -> None:
+    """Try random places until the supplies hold their common motifs. They share each pass over the genome."""
+    while (counts := np.array([supply.plan(need) for supply, need in needs.items()])).any():
+        in_gaps = 0
+        for places in territory.landscape.sample(counts.sum(), rng):
+            bases, at = territory.read(places)
+            in_gaps += int(np.count_nonzero(bases.take(at) == ord("N")))
+            owners = rng.choice(len(counts), len(at), p=counts / counts.sum()) if len(counts) > 1 else None
+            for number, supply in enumerate(needs):
+                own = slice(None) if owners is None else owners == number
+                if len(at[own]):
+                    supply.examine(places[own], bases, at[own], rng)
+        narrowed = in_gaps > 0.75 * counts.sum() and territory.drop_gaps()
+        for supply in needs:
+            supply.shelve(rng, forget_rates=narrowed)
