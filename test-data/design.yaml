@@ -1,6 +1,6 @@
 # Three clones, for the donor in this folder.
 seed: 1
-depth: {tumour: 30, normal: 15}
+depth: {tumour: 30, normal: 10}
 clones:
   - name: trunk
     prevalence: 0.8
