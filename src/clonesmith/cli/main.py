@@ -14,6 +14,11 @@ from clonesmith.errors import ClonesmithError
 
 # Each names a function, or a Typer of subcommands, in the module of the same name.
 COMMANDS = (
+    "demo",
+    "simulate",
+    "prepare",
+    "phase-split",
+    "allocate-reads",
     "design",
     "verify",
     "make-donor",

@@ -1,7 +1,7 @@
 """Options that several commands share, so that each is spelled and explained once."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,3 +9,28 @@ Outdir = Annotated[Path, typer.Option("--outdir", metavar="DIR", help="Folder fo
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**63 - 1, help="Seed of every random draw.")]
 Threads = Annotated[int, typer.Option("--threads", min=1, help="Worker processes.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the table.")]
+
+_BAM = typer.Option("--bam", metavar="BAM", help="The donor's reads: BAM or CRAM, sorted by position.")
+_VCF = typer.Option("--vcf", metavar="VCF", help="The donor's germline variants.")
+_FASTA = typer.Option("--reference", metavar="FASTA", help="The reference that the reads are aligned to.")
+Bam = Annotated[Path, _BAM]
+Vcf = Annotated[Path, _VCF]
+Fasta = Annotated[Path, _FASTA]
+OptionalBam = Annotated[Path | None, _BAM]
+OptionalVcf = Annotated[Path | None, _VCF]
+OptionalFasta = Annotated[Path | None, _FASTA]
+VcfSample = Annotated[
+    str | None, typer.Option("--sample", help="The donor's column in the VCF, if the BAM does not name it.")
+]
+Regions = Annotated[
+    Path | None,
+    typer.Option(
+        "--regions",
+        metavar="BED",
+        help="Where depth is measured and random events fall. By default, where the donor is well covered.",
+    ),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace another run's results in the output folder.")]
+SexOption = Annotated[
+    Literal["female", "male"] | None, typer.Option("--sex", help="By default, read from the depth on X.")
+]

@@ -33,7 +33,7 @@ class Contigs:
 
     @cached_property
     def _by_key(self) -> dict[str, int]:
-        return {contig_key(name): index for index, name in reversed(self._exact.items())}
+        return {contig_key(name): index for name, index in reversed(self._exact.items())}
 
     def find(self, name: str) -> int | None:
         """The index of a contig under any usual spelling (`20`, `chr20`)."""

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from clonesmith.errors import UsageError
 
@@ -54,3 +55,12 @@ def staged_file(output: Path, inputs: Inputs = ()) -> Iterator[Path]:
     refuse_to_overwrite([output], inputs)
     with staged_folder(output.parent, inputs) as staging:
         yield staging / output.name
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Write a piece of work in progress, which exists under its name only once it is complete."""
+    partial = path.with_name(f"{path.name}.partial")
+    with open(partial, "wb") as file:
+        yield file
+    os.replace(partial, path)

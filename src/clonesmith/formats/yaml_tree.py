@@ -3,6 +3,7 @@
 Scalars stay text, so that `20:59`, `007` and `no` mean what was typed and not what YAML 1.1 makes of them.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,16 +36,20 @@ class YamlTree:
         return line
 
 
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 class _Builder:
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        self.events = yaml.parse(text, yaml.CBaseLoader)
+        self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
         self.tree = YamlTree()
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
 
     def fail(self, event: Any, cause: str) -> InputError:
-        return InputError(f"{self.path}, line {event.start_mark.line + 1}: {cause}")
+        return InputError(f"{self.path}, line {_line(event)}: {cause}")
 
     def build(self, event: Any, depth: int) -> Any:
         before = self.values
@@ -71,7 +76,7 @@ class _Builder:
         items: list[Any] = []
         lines = self.tree.lines[id(items)] = {}
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            lines[len(items)] = event.start_mark.line + 1
+            lines[len(items)] = _line(event)
             items.append(self.build(event, depth + 1))
         return items
 
@@ -87,7 +92,7 @@ class _Builder:
             if event.value == "<<" and isinstance(value, dict):
                 items.update(value | items)
             else:
-                lines[event.value], items[event.value] = event.start_mark.line + 1, value
+                lines[event.value], items[event.value] = _line(event), value
         return items
 
 

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from clonesmith.errors import InputError
+from clonesmith.tumour.trees import Ancestry
 
 FORMAT_VERSION = 1
 MAX_CLONES = 100_000
@@ -88,14 +89,14 @@ class RandomVariants(_Model):
 
     type: Literal["snvs", "doublets", "indels"]
     count: int = Field(ge=0, le=MAX_SMALL_VARIANTS)
-    signatures: dict[str, Weight] = Field({}, description="Weights of built-in or tabled signatures.")
+    signatures: dict[str, Weight] = Field(default={}, description="Weights of built-in or tabled signatures.")
     region: Region | None = None
     haplotype: Haplotype | None = None
 
 
 class _OnOneCopy(_Model):
     haplotype: Haplotype | None = None
-    nth_copy: Copy | None = Field(None, alias="copy")
+    nth_copy: Copy | None = Field(default=None, alias="copy")
 
 
 class Variant(_OnOneCopy):
@@ -134,8 +135,10 @@ class Translocation(_Model):
     positions: tuple[Position, Position]
     haplotypes: tuple[Haplotype, Haplotype] | None = None
     copies: tuple[Copy, Copy] | None = None
-    reciprocal: bool = Field(True, description="If false, only the product with the first position is kept.")
-    inverted: bool = Field(False, description="Join the two left parts, and the two right parts.")
+    reciprocal: bool = Field(
+        default=True, description="If false, only the product with the first position is kept."
+    )
+    inverted: bool = Field(default=False, description="Join the two left parts, and the two right parts.")
 
 
 class RandomRearrangements(_Model):
@@ -143,8 +146,10 @@ class RandomRearrangements(_Model):
 
     type: Literal["svs"]
     count: int = Field(ge=0, le=MAX_STRUCTURAL_EVENTS)
-    types: dict[RearrangementType, Weight] = Field({}, description="Weights; equal if left out.")
-    size: tuple[Annotated[int, Field(ge=1)], int] = Field((1_000, 1_000_000), description="Log-uniform, bp.")
+    types: dict[RearrangementType, Weight] = Field(default={}, description="Weights; equal if left out.")
+    size: tuple[Annotated[int, Field(ge=1)], int] = Field(
+        default=(1_000, 1_000_000), description="Log-uniform, bp."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -162,35 +167,35 @@ Event = Annotated[AnyEvent, Field(discriminator="type"), BeforeValidator(_tidy)]
 class Clone(_Model):
     name: CloneName
     parent: CloneName | None = None
-    prevalence: Share | None = Field(None, description="Share of all cells, descendants included.")
-    events: list[Event] = Field([], description="In the order in which they happened.")
+    prevalence: Share | None = Field(default=None, description="Share of all cells, descendants included.")
+    events: list[Event] = Field(default=[], description="In the order in which they happened.")
 
 
 class Sample(_Model):
     name: SampleName
     depth: Fold | None = None
-    prevalence: dict[str, Share] | None = Field(None, description="By clone; one left out is absent.")
+    prevalence: dict[str, Share] | None = Field(default=None, description="By clone; one left out is absent.")
 
 
 class Depth(_Model):
     """Means over the regions, as samtools depth counts."""
 
-    tumour: Fold | None = Field(None, description="If left out, the most that the donor allows.")
-    normal: Fold | None = Field(None, description="If left out, half the tumour's; 0 for no normal.")
+    tumour: Fold | None = Field(default=None, description="If left out, the most that the donor allows.")
+    normal: Fold | None = Field(default=None, description="If left out, half the tumour's; 0 for no normal.")
 
 
 class Design(_Model):
     """A tumour to simulate."""
 
-    version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     description: str = ""
-    seed: int = Field(1, ge=0, le=2**63 - 1)
+    seed: int = Field(default=1, ge=0, le=2**63 - 1)
     sex: Annotated[Literal["female", "male"], BeforeValidator(_lower)] | None = None
     depth: Depth = Field(default_factory=Depth)
-    normal_contamination: Share = Field(0, description="Share of tumour cells in the normal sample.")
-    replication_timing_strength: float | None = Field(None, ge=-10, le=10)
+    normal_contamination: Share = Field(default=0, description="Share of tumour cells in the normal sample.")
+    replication_timing_strength: float | None = Field(default=None, ge=-10, le=10)
     clones: list[Clone] = Field(min_length=1, max_length=MAX_CLONES)
-    samples: list[Sample] = Field([], max_length=MAX_SAMPLES)
+    samples: list[Sample] = Field(default=[], max_length=MAX_SAMPLES)
 
     _source: str = PrivateAttr("the design")
     _line_of: Any = PrivateAttr(None)
@@ -205,16 +210,10 @@ class Design(_Model):
             for sample in self.samples or [Sample(name=TUMOUR)]
         }
 
-    def preorder(self) -> list[int]:
-        """The clones' indexes, each followed by all its descendants."""
-        children = defaultdict(list)
-        for index, clone in reversed(list(enumerate(self.clones))):
-            children[clone.parent].append(index)
-        order, waiting = [], children[None]
-        while waiting:
-            order.append(waiting.pop())
-            waiting += children[self.clones[order[-1]].name]
-        return order
+    def parent_indexes(self) -> list[int]:
+        """Each clone's parent, or -1 for a root."""
+        index: dict[str | None, int] = {clone.name: number for number, clone in enumerate(self.clones)}
+        return [index.get(clone.parent, -1) for clone in self.clones]
 
     def event_label(self, clone: int, event: int) -> str:
         owner = self.clones[clone]
@@ -242,7 +241,7 @@ class Design(_Model):
         for index, clone in enumerate(self.clones):
             if clone.parent is not None and clone.parent not in names:
                 raise DesignFault(f"no clone is named {clone.parent!r}", "clones", index, "parent")
-        if unreached := set(range(len(self.clones))) - set(self.preorder()):
+        if unreached := set(range(len(self.clones))) - set(Ancestry(self.parent_indexes()).preorder):
             raise DesignFault(
                 "the parents form a cycle; leave a root without", "clones", min(unreached), "parent"
             )

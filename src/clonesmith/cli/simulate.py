@@ -1,0 +1,102 @@
+"""`clonesmith simulate`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from clonesmith.cli.options import (
+    Force,
+    Json,
+    OptionalBam,
+    OptionalFasta,
+    OptionalVcf,
+    Regions,
+    Threads,
+    VcfSample,
+)
+from clonesmith.errors import UsageError
+
+
+def simulate(
+    design: Annotated[Path, typer.Option(metavar="YAML", help="The tumour to make.")],
+    outdir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Folder for the reads and the truth.")
+    ] = None,
+    bam: OptionalBam = None,
+    vcf: OptionalVcf = None,
+    reference: OptionalFasta = None,
+    donor: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A donor from `prepare`, in place of the three above.")
+    ] = None,
+    sample: VcfSample = None,
+    regions: Regions = None,
+    signatures: Annotated[
+        list[Path] | None, typer.Option(metavar="TABLE", help="SBS96, DBS78 or ID83 signatures; repeatable.")
+    ] = None,
+    replication_timing: Annotated[
+        Path | None, typer.Option(metavar="TRACK", help="bedGraph, wig or bigWig; higher is earlier.")
+    ] = None,
+    weights: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="TRACK", help="Relative mutation rates by position; repeatable."),
+    ] = None,
+    depth_fraction: Annotated[
+        float, typer.Option(min=0, max=1, help="Keep this share of every sample: a subset of the full run.")
+    ] = 1.0,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**63 - 1, help="Overrides the design's seed.")
+    ] = None,
+    threads: Threads = 1,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the inputs and show the depth budget.")
+    ] = False,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Make a tumour, its matched normal and their truth from a normal BAM."""
+    if not depth_fraction > 0:
+        raise UsageError("--depth-fraction must be above 0")
+    if donor is None and not (bam and vcf and reference):
+        raise UsageError("give --bam, --vcf and --reference, or a --donor made by `clonesmith prepare`")
+    if donor is not None and (vcf or sample):
+        raise UsageError("a prepared --donor already holds its germline; leave out --vcf and --sample")
+    if outdir is None and not dry_run:
+        raise UsageError("give --outdir")
+
+    from clonesmith.donor.prepare import DonorFiles
+    from clonesmith.donor.stored import PreparedDonor
+    from clonesmith.simulate import run
+    from clonesmith.simulate.plan import Settings
+    from clonesmith.tumour.host import MutationInputs
+
+    source = (
+        PreparedDonor(donor, bam, reference) if donor else DonorFiles(bam or Path(), vcf, reference, sample)
+    )
+    mutations = MutationInputs(tuple(signatures or ()), replication_timing, tuple(weights or ()))
+    settings = Settings(seed, regions, depth_fraction, mutations)
+    if dry_run or outdir is None:
+        summary = run.dry_run(design, source, settings, threads=threads)
+    else:
+        summary = run.simulate(
+            design, source, outdir, settings, threads=threads, force=force, command=sys.argv
+        )
+    print(json.dumps(summary) if as_json else describe(summary, None if dry_run else outdir))
+
+
+def describe(summary: dict[str, Any], outdir: Path | None) -> str:
+    lines = [
+        f"donor: {summary['donor_depth']:.1f}x over {summary['region_bases']:,} bases, {summary['sex']}",
+        f"clones: {summary['clones']:,}; small variants: {summary['small_variants']:,}; "
+        f"junctions: {summary['junctions']:,}",
+    ]
+    for name, sample in summary["samples"].items():
+        most = int(sample["most_depth"] * 10 + 1e-6) / 10  # rounded down, so that it can be asked for
+        lines.append(f"{name}: {sample['depth']:.1f}x (the donor allows {most:g}x)")
+    lines.append(f"depth is limited by {summary['limited_by']}")
+    lines.append(
+        f"written to {outdir}, with the truth in {outdir / 'truth'}" if outdir else "nothing was written"
+    )
+    return "\n".join(lines)

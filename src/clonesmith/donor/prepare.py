@@ -1,0 +1,197 @@
+"""Checking a donor's files, and labelling it. Nothing here depends on a seed."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pysam
+
+from clonesmith.donor.depth import covered_regions, infer_sex
+from clonesmith.donor.label_open import label_open
+from clonesmith.donor.label_tile import TileLabeller, unsorted
+from clonesmith.donor.labelled import Donor
+from clonesmith.errors import InputError
+from clonesmith.formats import intervals
+from clonesmith.formats.arrays import Arrays, load_arrays, save_arrays
+from clonesmith.formats.checksums import sampled_sha256, sha256
+from clonesmith.formats.germline import Germline, read_germline
+from clonesmith.formats.reference import Reference
+from clonesmith.reads.source import TILE_BYTES, BamSource, Extent, open_bam
+from clonesmith.workers import run_tasks
+
+_SITES_CHECKED = 40
+
+
+@dataclass(frozen=True)
+class DonorFiles:
+    """Without a VCF and a reference, families are still found, but no fragment has haplotype evidence."""
+
+    bam: Path
+    vcf: Path | None = None
+    reference: Path | None = None
+    sample: str | None = None  # the VCF's column, if the BAM's sample name does not settle it
+
+    def paths(self) -> list[Path]:
+        return [path for path in (self.bam, self.vcf, self.reference) if path is not None]
+
+
+@dataclass(frozen=True)
+class CheckedDonor:
+    """A donor's files, open and known to agree, before any pass over the reads."""
+
+    files: DonorFiles
+    source: BamSource
+    records: Extent
+    reference: Reference | None
+    germline: Germline
+
+
+def check_donor(files: DonorFiles, folder: Path) -> CheckedDonor:
+    """Open the files; `folder` takes a missing FASTA index, and the BAM that a CRAM is decoded to."""
+    source, records = open_bam(_as_bam(files, folder))
+    samples = source.header.samples()
+    if len(samples) > 1:
+        raise InputError(
+            f"{files.bam} holds several samples ({', '.join(samples[:10])}); keep one with `samtools view -r`"
+        )
+    if records[0] >= records[1]:
+        raise InputError(f"{files.bam} has no reads")
+    contigs, germline = source.header.contigs, Germline.empty()
+    reference = Reference(files.reference, folder, contigs) if files.reference else None
+    if files.vcf and reference:
+        sample = files.sample or next(iter(samples), None)
+        germline = read_germline(files.vcf, contigs, sample, insist=files.sample is not None)
+        _check_alleles(files.vcf, germline, reference)
+    return CheckedDonor(files, source, records, reference, germline)
+
+
+def _as_bam(files: DonorFiles, folder: Path) -> Path:
+    with open(files.bam, "rb") as file:
+        if file.read(4) != b"CRAM":
+            return files.bam
+    if files.reference is None:
+        raise InputError(f"{files.bam} is a CRAM file; give its --reference")
+    decoded, partial_file = folder / "donor.bam", folder / "donor.bam.partial"
+    if not decoded.exists():
+        fasta = Reference(files.reference, folder).indexed_path
+        options = [
+            "--no-PG",
+            "-b",
+            "-1",
+            "-T",
+            str(fasta),
+            "-o",
+            str(partial_file),
+            str(files.bam.absolute()),
+        ]
+        try:
+            pysam.quickcheck(str(files.bam.absolute()))
+            pysam.view(*options, catch_stdout=False)
+        except pysam.SamtoolsError as error:
+            raise InputError(
+                f"{files.bam} cannot be decoded: it is truncated, or {files.reference} is not its reference"
+            ) from error
+        partial_file.replace(decoded)
+    return decoded
+
+
+def _check_alleles(vcf: Path, germline: Germline, reference: Reference) -> None:
+    """A VCF of another build often has no contig lengths to give it away, but its REF alleles do."""
+    known, wrong = 0, []
+    for site in range(0, len(germline), len(germline) // _SITES_CHECKED + 1):
+        place, ref = int(germline.places[site]), germline.alleles(site)[0]
+        bases = reference.fetch(place, place + len(ref))
+        known += b"N" not in bases
+        if b"N" not in bases and bases != ref:
+            wrong.append(
+                f"{reference.contigs.position_text(place)} is {ref[:20].decode()}, not {bases[:20].decode()}"
+            )
+    if len(wrong) > known / 10:
+        raise InputError(
+            f"{vcf} does not match {reference.path}: its REF at {wrong[0]}; give a VCF of the same genome build"
+        )
+
+
+def label_donor(
+    checked: CheckedDonor, folder: Path, threads: int = 1, tile_bytes: int | None = None
+) -> Donor:
+    """Label every record, keeping the parts in `folder`. Parts that are already there are not made again."""
+    source = checked.source
+    extents = source.cut(checked.records, tile_bytes or TILE_BYTES)
+    labeller = TileLabeller(source, checked.germline, checked.reference, np.empty(0, np.int64))
+    parts = folder / "labels"
+    summaries = _label_tiles(labeller, extents, parts, threads)
+    strays = np.unique(np.concatenate([summary["strays"] for summary in summaries]))
+    if len(strays) and len(extents) > 1:  # their primaries, in other tiles, were taken for closed
+        parts = folder / "labels-with-strays"
+        summaries = _label_tiles(replace(labeller, strays=strays), extents, parts, threads)
+
+    places, counts, evidence = (np.array([summary[name] for summary in summaries]) for name in _TABULATED)
+    backwards = np.flatnonzero(places[1:, 0] < places[:-1, 1])
+    if len(backwards):
+        raise unsorted(source, f"record {counts[: backwards[0] + 1, 0].sum() + 1:,}")
+    families = evidence[:, 0].copy()
+
+    def store_open(tile: int, labels: Arrays) -> None:
+        families[tile] += labels["leads"].sum()
+        save_arrays(parts / f"{tile}.open", labels)
+
+    waiting = (load_arrays(parts / f"{tile}.waiting") for tile in range(len(extents)))
+    totals = evidence.sum(axis=0) + label_open(waiting, counts[:, 1].sum(), len(extents), parts, store_open)
+    tiles = {"extent": np.array(extents), "start": places[:, 0], "reach": places[:, 2:], "families": families}
+    save_arrays(
+        parts / "tiles", tiles | dict(zip(("records", "open", "checksum", "bases"), counts.T, strict=True))
+    )
+    save_arrays(parts / "germline", checked.germline.arrays())
+
+    inserts = np.concatenate([summary["inserts"] for summary in summaries])
+    facts: dict[str, Any] = {
+        "records": int(counts[:, 0].sum()),
+        "families": int(totals[0]),
+        "evidence_share": float(totals[1] / totals[0]),
+        "conflict_rate": float(totals[3] / max(totals[2], 1)),
+        "longest_proper_insert": int(np.sort(inserts)[len(inserts) // 2]) if len(inserts) else 0,
+        "inputs": _describe(checked, counts[:, 2]),
+    }
+    donor = Donor(source, checked.reference, facts, lambda name: load_arrays(parts / name))
+    used = np.unique(np.concatenate([summary["contigs"] for summary in summaries]))
+    whole = np.array([donor.contigs.span(contig) for contig in used.tolist()], np.int64).reshape(-1, 2)
+    covered = intervals.intersect(covered_regions(donor.coverage, places[:, 0].tolist()), whole)
+    save_arrays(parts / "regions", {"covered": covered, "contigs": used})
+    facts["sex"] = infer_sex(donor.contigs, covered, donor.bases_in, checked.germline)
+    return donor
+
+
+_TABULATED = ("places", "counts", "evidence")
+
+
+def _label_tiles(labeller: TileLabeller, extents: list[Extent], parts: Path, threads: int) -> list[Arrays]:
+    parts.mkdir(parents=True, exist_ok=True)
+    return list(
+        run_tasks(partial(_label_tile, labeller, extents, parts), range(len(extents)), threads, "Labelling")
+    )
+
+
+def _label_tile(labeller: TileLabeller, extents: list[Extent], parts: Path, tile: int) -> Arrays:
+    if not (parts / f"{tile}.summary").exists():  # it is written last
+        for name, arrays in labeller.label(tile, extents[tile]).items():
+            save_arrays(parts / f"{tile}.{name}", arrays)
+    return load_arrays(parts / f"{tile}.summary")
+
+
+def _describe(checked: CheckedDonor, tile_checksums: np.ndarray) -> dict[str, dict[str, Any]]:
+    files = checked.files
+    digests = {
+        "bam": {
+            "tiles_sha256": hashlib.sha256(tile_checksums.tobytes()).hexdigest(),
+            "bytes": checked.source.path.stat().st_size,
+        }
+    }
+    if files.vcf:
+        digests["vcf"] = {"sha256": sha256(files.vcf)}
+    if files.reference:
+        digests["reference"] = {"sampled_sha256": sampled_sha256(files.reference)}
+    return {name: {"path": str(getattr(files, name).absolute())} | digest for name, digest in digests.items()}

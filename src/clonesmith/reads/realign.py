@@ -1,0 +1,122 @@
+"""Giving a read with new bases its new records, in the donor's style."""
+
+from dataclasses import dataclass
+
+from clonesmith.formats.genome import UNPLACED
+from clonesmith.formats.reference import Reference, reverse_complement
+from clonesmith.reads import flags
+from clonesmith.reads.aligner import Hit, WindowAligner, Windows
+from clonesmith.reads.fragment import Read, is_long, is_part, link_parts
+from clonesmith.reads.header import Header
+from clonesmith.reads.per_base import reorient
+from clonesmith.reads.record import HARD_CLIP, SOFT_CLIP, Record
+from clonesmith.reads.retag import Comparison, retag
+
+_OF_AN_ALIGNMENT = (b"NM", b"MD", b"SA", b"XA", b"XM", b"XO", b"XG")
+_ACCURATE_DIVERGENCE = 0.02
+
+
+@dataclass(frozen=True)
+class SplitStyle:
+    """How the donor's aligner writes the further parts of a split read."""
+
+    soft_clipped: bool
+    flag: int
+
+    @classmethod
+    def of(cls, header: Header) -> "SplitStyle":
+        options = {
+            word
+            for program in header.entries("@PG")
+            if program.get("PN", "").startswith(("bwa", "minimap2", "pbmm2"))
+            for word in (program.get("PN", ""), *program.get("CL", "").split())
+        }
+        return cls(
+            bool(options & {"-Y", "pbmm2"}), flags.SECONDARY if "-M" in options else flags.SUPPLEMENTARY
+        )
+
+
+class Realigner:
+    def __init__(self, reference: Reference, header: Header) -> None:
+        self.reference, self.style = reference, SplitStyle.of(header)
+        self.aligner = WindowAligner(reference)
+
+    def realign(self, read: Read, rebuilt: Record, windows: Windows) -> None:
+        """Replace a read's records. `rebuilt` is its primary with new bases, and still with the old alignment."""
+        original = read.primary
+        assert original is not None
+        hits = self._align(original, rebuilt.bases, windows)
+        parts = [self._place(rebuilt, hit, original, first=hit is hits[0]) for hit in hits]
+        if parts:
+            link_parts(
+                parts, [retag(part, original, self.reference) for part in parts], self.reference.contigs
+            )
+            for part in parts:
+                if (second_best := part.number(b"XS")) and (best := part.number(b"AS")) is not None:
+                    part.update_number(b"XS", min(second_best, best))
+        else:
+            parts = [_unmapped(rebuilt)]
+        # An alternative placement stays if it has no bases to go stale, and the read is still its length and here.
+        same = len(rebuilt.bases) == len(original.bases) and _overlap(parts[0], original)
+        alternatives = [other for other in read.others if same and not is_part(other) and not other.bases]
+        read.primary, read.others, read.moved_from = parts[0], parts[1:] + alternatives, original
+
+    def _align(self, original: Record, bases: bytes, windows: Windows) -> list[Hit]:
+        """Hits for the read as it was sequenced."""
+        preset = None
+        if is_long(original):
+            accurate = Comparison(original, self.reference).divergence < _ACCURATE_DIVERGENCE
+            preset = "map-hifi" if accurate else "map-ont"
+        used = int(original.number(b"XC") or len(bases))  # `bwa aln -q` leaves out a poor 3' end
+        sequenced = reverse_complement(bases) if original.reverse else bases
+        hits = self.aligner.align(sequenced[:used], windows, preset)
+        if used < len(bases):
+            for hit in hits:
+                side = 0 if hit.reverse else -1
+                clipped = hit.cigar.pop(side)[1] if hit.cigar[side][0] == SOFT_CLIP else 0
+                hit.cigar.insert(
+                    0 if hit.reverse else len(hit.cigar), (SOFT_CLIP, clipped + len(bases) - used)
+                )
+        return hits
+
+    def _place(self, rebuilt: Record, hit: Hit, original: Record, *, first: bool) -> Record:
+        record = rebuilt.copy()
+        record.start, record.cigar = hit.start, hit.cigar
+        if hit.reverse != record.reverse:
+            record.flag ^= flags.REVERSE
+            record.bases = reverse_complement(record.bases)
+            reorient(record, slice(None, None, -1))
+        # A window knows nothing of repeats elsewhere, so the donor's mapping quality is the better guide.
+        if not (first and _overlap(record, original)):
+            record.mapq = min(hit.mapq, original.mapq)
+        if not first:
+            record.flag |= self.style.flag
+            if not self.style.soft_clipped:
+                _hard_clip(record)
+        return record
+
+
+def _overlap(one: Record, other: Record) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _hard_clip(record: Record) -> None:
+    left, right = (
+        length * (operation == SOFT_CLIP) for operation, length in (record.cigar[0], record.cigar[-1])
+    )
+    part = slice(left, len(record.bases) - right)
+    reorient(record, part)
+    record.bases = record.bases[part]
+    record.cigar = [
+        (HARD_CLIP if operation == SOFT_CLIP else operation, length) for operation, length in record.cigar
+    ]
+
+
+def _unmapped(record: Record) -> Record:
+    record.flag = record.flag & ~flags.PROPER | flags.UNMAPPED
+    record.cigar, record.mapq = [], 0
+    record.start = record.start if record.flag & flags.PAIRED else UNPLACED
+    record.tags = {tag: value for tag, value in record.tags.items() if tag not in _OF_AN_ALIGNMENT}
+    record.update_number(b"AS", 0)
+    record.update_number(b"XS", 0)
+    return record

@@ -1,0 +1,148 @@
+"""Making one fragment's records read as its template does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from clonesmith.donor.labelled import Donor
+from clonesmith.formats import intervals
+from clonesmith.formats.genome import CONTIG_SHIFT
+from clonesmith.reads.aligner import Windows
+from clonesmith.reads.fragment import Read, fix_mates, group_reads, is_long, is_part
+from clonesmith.reads.realign import Realigner
+from clonesmith.reads.record import SOFT_CLIP, Record
+from clonesmith.simulate.rebuild import Rebuilt, rebuild
+from clonesmith.simulate.strand import NONE, Strand
+from clonesmith.simulate.substitute import changes_in, substitute
+from clonesmith.simulate.template import LEFT, RIGHT, Template
+from clonesmith.tumour.model import Tumour
+
+_WINDOW = 1_000  # of reference on each side of an event, for realigning
+_MARGIN = 150  # that a window must leave round a read's bases
+
+
+@dataclass(slots=True)
+class EditedFragment:
+    records: list[Record] = field(default_factory=list)
+    given: set[int] = field(default_factory=set)  # the small variants that its aligned bases show
+    junctions: set[int] = field(default_factory=set)
+    rebuilt: list[Record] = field(default_factory=list)  # the donor's records that were replaced
+    spans: list[tuple[int, int]] = field(default_factory=list)  # where the replacements' bases come from
+
+
+class FragmentEditor:
+    def __init__(self, tumour: Tumour, donor: Donor) -> None:
+        assert donor.reference is not None
+        self.tumour, self.reference = tumour, donor.reference
+        self.realigner = Realigner(donor.reference, donor.source.header)
+        self.longest_insert: int = donor.facts["longest_proper_insert"]
+
+    def edit(self, records: Sequence[Record], templates: Sequence[Template | None]) -> EditedFragment:
+        """Each record has the template at its own place, or None if nothing happens there."""
+        template_of = dict(zip(records, templates, strict=True))
+        result, reads = EditedFragment(), group_reads(records)
+        for read in reads:
+            self._edit_read(read, template_of, result)
+        if any(read.moved_from for read in reads):
+            fix_mates(reads, self.longest_insert)
+        result.records = [record for read in reads for record in read.records]
+        return result
+
+    def _edit_read(
+        self, read: Read, template_of: dict[Record, Template | None], result: EditedFragment
+    ) -> None:
+        table, changes, reshaped = self.tumour.variant_table, [], None
+        for part in read.records:
+            template = template_of[part]
+            if template is None or not is_part(part) or not part.bases:
+                continue
+            start, end = part.start, part.end
+            low, high = start - _soft_clip(part, 0), end + _soft_clip(part, -1)
+            variants = template.variants(low, high)
+            if (
+                part is read.primary
+                and part.hard_clips() == (0, 0)
+                and self._reshapes(part, template, variants, low, high)
+            ):
+                reshaped = template, variants
+                continue
+            in_place = [each for each in variants if not table.is_indel[each]]
+            changes += changes_in(part, (self.tumour.variants[each] for each in in_place))
+            result.given.update(
+                each for each in in_place if table.start[each] < end and start < table.end[each]
+            )
+        if changes:
+            substitute(read, changes, self.reference)
+        if reshaped and read.primary:
+            self._replace(read, read.primary, rebuild(read.primary, *reshaped), result)
+
+    def _reshapes(self, record: Record, template: Template, variants: list[int], low: int, high: int) -> bool:
+        table = self.tumour.variant_table
+        return (
+            (low < template.low and (is_long(record) or template.is_joined(LEFT)))
+            or (high > template.high and (is_long(record) or template.is_joined(RIGHT)))
+            or any(
+                table.is_indel[each] and table.start[each] < high and low < table.end[each]
+                for each in variants
+            )
+        )
+
+    def _replace(self, read: Read, primary: Record, rebuilt: Rebuilt, result: EditedFragment) -> None:
+        shown = self._shown(rebuilt.strand)
+        spans = _source_spans(rebuilt.strand)
+        result.given.update(shown)
+        result.junctions |= rebuilt.junctions
+        result.rebuilt.append(primary)
+        result.spans += spans
+        if rebuilt.record.bases != primary.bases:
+            indels = [
+                self.tumour.variants[each].place for each in shown if self.tumour.variant_table.is_indel[each]
+            ]
+            ends = [
+                end.place for each in sorted(rebuilt.junctions) for end in self.tumour.junctions[each].ends
+            ]
+            elsewhere = [(other.start, other.end) for other in read.others if is_part(other)]
+            self.realigner.realign(read, rebuilt.record, self._windows(indels[:1] + ends, spans + elsewhere))
+
+    def _shown(self, strand: Strand) -> list[int]:
+        """A deletion shows only with a base on each side."""
+        marks = strand.variants[strand.variants != NONE].tolist()
+        variants = self.tumour.variants
+        return [
+            each
+            for each in sorted(set(marks))
+            if marks.count(each) > 1
+            or len(variants[each].alt) > 1
+            or len(variants[each].ref) == 1
+            or variants[each].alt != variants[each].ref[:1]
+        ]
+
+    def _windows(self, events: list[int], spans: list[tuple[int, int]]) -> Windows:
+        """Round the events, so that their reads share an index; and round any bases that lie further off."""
+        windows = [(place - _WINDOW, place + _WINDOW, place) for place in events]
+        for low, high in spans:
+            if not any(start + _MARGIN <= low and high + _MARGIN <= end for start, end, _ in windows):
+                windows.append(
+                    (low // _WINDOW * _WINDOW - _WINDOW, high // _WINDOW * _WINDOW + 2 * _WINDOW, high - 1)
+                )
+        contigs = self.reference.contigs
+        bounds = [contigs.span(min(inside >> CONTIG_SHIFT, len(contigs) - 1)) for *_, inside in windows]
+        clipped = [
+            (max(window[0], low), min(window[1], high))
+            for window, (low, high) in zip(windows, bounds, strict=True)
+        ]
+        return tuple(map(tuple, intervals.merge(clipped).tolist()))
+
+
+def _soft_clip(record: Record, side: int) -> int:
+    operation, length = record.cigar[side]
+    return length if operation == SOFT_CLIP else 0
+
+
+def _source_spans(strand: Strand) -> list[tuple[int, int]]:
+    """The runs of reference that the bases come from. A run goes on over an indel of the read's own."""
+    if not strand.length:
+        return []
+    jumps = np.flatnonzero(np.abs(np.diff(strand.places)) >= 50) + 1
+    return [(int(run.min()), int(run.max()) + 1) for run in np.split(strand.places, jumps)]
