@@ -24,7 +24,7 @@ test: lint
 	$(BIN)/pytest -q -n auto --ignore tests/platforms
 
 test-platforms: install
-	tests/platforms/install_tools.sh
+	set -e; for script in tests/platforms/install/*.sh; do "$$script"; done
 	$(BIN)/pytest -q tests/platforms
 
 clean:
