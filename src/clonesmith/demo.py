@@ -1,0 +1,54 @@
+"""A small tumour from nothing: donor, design, simulation and verification."""
+
+import logging
+from importlib.resources import files
+from pathlib import Path
+
+from clonesmith.donor.prepare import DonorFiles
+from clonesmith.formats.outputs import staged_file
+from clonesmith.simulate.plan import Settings
+from clonesmith.simulate.run import simulate
+from clonesmith.synthetic import donor as synthetic
+from clonesmith.synthetic.library import Sequencing
+from clonesmith.tumour.design_file import read_design
+from clonesmith.verify.run import verify
+from clonesmith.verify.truth import read_run
+from clonesmith.verify.verdict import Verdict
+
+DONOR_FOLDER, DESIGN = "demo-donor", "design.yaml"
+GENOME, SEQUENCING = synthetic.Genome(size=1_000_000), Sequencing(depth=200)
+log = logging.getLogger(__name__)
+
+
+def demo(outdir: Path, *, seed: int | None = None, threads: int = 1) -> Verdict:
+    """Simulate and verify a tumour in `outdir`. A design or demo donor that is already there is used."""
+    design, donor = outdir / DESIGN, synthetic.DonorFiles.within(outdir / DONOR_FOLDER)
+    if design.exists():
+        log.info("1/4 using the design in %s", design)
+    else:
+        log.info("1/4 writing a design that you can edit, %s", design)
+        with staged_file(design) as staged:
+            staged.write_bytes(files("clonesmith").joinpath("demo.yaml").read_bytes())
+    tumour = read_design(design)
+    if all(path.exists() for path in (donor.bam, donor.vcf, donor.reference, donor.regions)):
+        log.info("2/4 using the normal sample in %s", donor.bam.parent)
+    else:
+        log.info("2/4 making a synthetic normal sample in %s", donor.bam.parent)
+        synthetic.make_donor(donor.bam.parent, GENOME, SEQUENCING)
+    log.info("3/4 turning it into the tumour's reads, with the answers in %s", outdir / "truth")
+    simulate(
+        tumour,
+        DonorFiles(donor.bam, donor.vcf, donor.reference),
+        outdir,
+        Settings(seed=seed, regions=donor.regions),
+        threads=threads,
+        force=_holds_a_demo(outdir),
+    )
+    log.info("4/4 counting the reads afresh, to check them against the answers")
+    return verify(outdir, threads=threads)
+
+
+def _holds_a_demo(outdir: Path) -> bool:
+    """Only an earlier demo may be replaced, never a real simulation."""
+    reference = read_run(outdir).reference if (outdir / "truth" / "run.json").exists() else None
+    return reference is not None and reference.parent.name == DONOR_FOLDER

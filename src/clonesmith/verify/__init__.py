@@ -1,0 +1,1 @@
+"""Recounts a simulated tumour from its reads, and compares the counts with its truth."""

@@ -1,0 +1,97 @@
+"""Fragments by allele at somatic substitutions and germline hets, and the two kinds on one fragment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clonesmith.verify.bases import Pileup
+from clonesmith.verify.truth import Truth
+
+FIRST, SECOND, OTHER = range(3)  # ref and alt at a somatic site; haplotypes 1 and 2 at a het
+_SITE, _NAME, _ALLELE, _QUALITY = range(4)
+
+
+@dataclass(frozen=True, slots=True)
+class Sites:
+    """Single bases to recount."""
+
+    places: np.ndarray
+    letters: np.ndarray  # (n, 2)
+
+    def observe(self, pileup: Pileup) -> np.ndarray:
+        """Rows of site, name hash, allele and quality."""
+        sites, names, letters, qualities = pileup.bases(self.places)
+        alleles = np.select(list(letters == self.letters[sites].T), [FIRST, SECOND], OTHER)
+        return np.stack([sites, names, alleles, qualities])[:, letters != ord("N")]
+
+
+def somatic_sites(truth: Truth) -> tuple[np.ndarray, Sites]:
+    """The rows of the variants that are substitutions, and the first base that each changes."""
+    variants = truth.variants
+    rows = np.flatnonzero(variants.growth == 0)
+    letters = [(ord(variants.refs[row][0]), ord(variants.alts[row][0])) for row in rows.tolist()]
+    return rows, Sites(variants.places[rows], np.array(letters, np.uint8).reshape(-1, 2))
+
+
+class Tally:
+    """Counts at one kind of site.
+
+    Sites on one fragment are not independent trials. For each grouping of the sites, `crowding` sums, over a
+    site's fragments, the number of sites of its group that each covers.
+    """
+
+    def __init__(self, sites: Sites, groupings: list[np.ndarray]) -> None:
+        self.sites, self._groupings = sites, groupings
+        self.alleles = np.zeros((len(sites.places), 3), np.int64)
+        self.crowding = np.zeros((len(groupings), len(sites.places)))
+
+    @property
+    def depth(self) -> np.ndarray:
+        return self.alleles[:, FIRST] + self.alleles[:, SECOND]
+
+    def add(self, seen: np.ndarray) -> np.ndarray:
+        """Count each fragment once at a site, by its best base; returns the observations that counted."""
+        seen = seen[:, np.lexsort((-seen[_QUALITY], seen[_SITE], seen[_NAME]))]
+        seen = seen[:, np.diff(seen[[_SITE, _NAME]], prepend=-1).any(axis=0)]
+        np.add.at(self.alleles, (seen[_SITE], seen[_ALLELE]), 1)
+        seen = seen[:, seen[_ALLELE] != OTHER]
+        for crowding, groups in zip(self.crowding, self._groupings, strict=True):
+            _, members, sizes = np.unique(
+                seen[_NAME] + groups[seen[_SITE]], return_inverse=True, return_counts=True
+            )
+            np.add.at(crowding, seen[_SITE], sizes[members].astype(float))
+        return seen
+
+
+class AlleleCounts:
+    """Adds up observations as they stream past in order of place."""
+
+    def __init__(self, somatic: Tally, hets: Tally) -> None:
+        self.somatic, self.hets = somatic, hets
+        self.linked = np.zeros((len(somatic.alleles), 2, 2), np.int64)  # site, haplotype, ref or alt
+        self._waiting = [np.empty((4, 0), np.int64)] * 2
+
+    def add(self, somatic: np.ndarray, hets: np.ndarray, reached: int) -> None:
+        """A fragment waits while a record that starts at `reached` or later could cover one of its sites."""
+        tallies = (self.somatic, self.hets)
+        seen = [np.hstack(parts) for parts in zip(self._waiting, (somatic, hets), strict=True)]
+        unfinished = np.concatenate(
+            [
+                part[_NAME, tally.sites.places[part[_SITE]] >= reached]
+                for tally, part in zip(tallies, seen, strict=True)
+            ]
+        )
+        waits = [np.isin(part[_NAME], unfinished) for part in seen]
+        self._waiting = [part[:, wait] for part, wait in zip(seen, waits, strict=True)]
+        self._link(
+            *(tally.add(part[:, ~wait]) for tally, part, wait in zip(tallies, seen, waits, strict=True))
+        )
+
+    def _link(self, somatic: np.ndarray, hets: np.ndarray) -> None:
+        """Give each fragment the haplotype that most of its hets show."""
+        names, fragments = np.unique(hets[_NAME], return_inverse=True)
+        votes = np.bincount(fragments, 2 * hets[_ALLELE] - 1, len(names))
+        names, haplotypes = names[votes != 0], (votes[votes != 0] > 0).astype(int)
+        somatic = somatic[:, np.isin(somatic[_NAME], names)]
+        on = haplotypes[np.searchsorted(names, somatic[_NAME])]
+        np.add.at(self.linked, (somatic[_SITE], on, somatic[_ALLELE]), 1)

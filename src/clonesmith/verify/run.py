@@ -1,0 +1,93 @@
+"""Verify a folder that `simulate` wrote."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pysam
+
+from clonesmith.errors import InputError
+from clonesmith.formats.genome import Contigs
+from clonesmith.formats.outputs import staged_folder
+from clonesmith.formats.reference import Reference
+from clonesmith.reads.source import open_bam
+from clonesmith.verify.checks import compare
+from clonesmith.verify.recount import recount
+from clonesmith.verify.spectrum import count_spectrum
+from clonesmith.verify.truth import Run, Truth, read_run, read_truth
+from clonesmith.verify.verdict import Verdict, judge
+
+REPORT = "report.html"
+
+
+def verify(
+    folder: Path,
+    *,
+    outdir: Path | None = None,
+    reference: Path | None = None,
+    threads: int = 1,
+    report: bool = True,
+) -> Verdict:
+    """Recount every sample in `folder`, compare it with the truth, and write report.html in `outdir` or there.
+
+    `reference` replaces the path that the run recorded. Without either, the spectrum is not checked.
+    """
+    run = read_run(folder)
+    if reference is None and run.reference is not None and run.reference.is_file():
+        reference = run.reference
+    truth = read_truth(run, _contigs(run))
+    spectrum = count_spectrum(truth, reference)
+    samples = []
+    for sample, path in run.files.items():
+        with _as_bam(path, reference, threads) as bam:
+            samples.append(recount(truth, sample, bam, threads))
+    findings = [(counts.sample, finding) for counts in samples for finding in compare(truth, counts)]
+    verdict = judge([*findings, ("", spectrum.compare())], list(_notes(truth, reference)))
+    if report:
+        from clonesmith.verify.report import write_verification
+
+        with staged_folder(outdir or folder, [reference]) as staging:
+            write_verification(staging / REPORT, truth, samples, spectrum, verdict)
+    return verdict
+
+
+def _contigs(run: Run) -> Contigs:
+    if not run.files or any(path.suffix not in (".bam", ".cram") for path in run.files.values()):
+        raise InputError(f"{run.folder} has no aligned reads to recount; simulate it again as BAM or CRAM")
+    for path in run.files.values():
+        if not path.is_file():
+            raise InputError(f"{path} is missing; put it back beside the truth folder")
+    first = next(iter(run.files.values()))
+    if first.suffix == ".bam":
+        return open_bam(first)[0].header.contigs
+    try:
+        with pysam.AlignmentFile(str(first)) as cram:
+            return Contigs(cram.references, cram.lengths)
+    except ValueError as error:
+        raise InputError(f"{first} cannot be read as CRAM; copy it again") from error
+
+
+@contextmanager
+def _as_bam(path: Path, reference: Path | None, threads: int) -> Iterator[Path]:
+    if path.suffix == ".bam":
+        yield path
+        return
+    if reference is None:
+        raise InputError(f"{path} cannot be decoded without its reference; give it with --reference")
+    with tempfile.TemporaryDirectory() as scratch:
+        bam, fasta = Path(scratch) / "decoded.bam", Reference(reference, Path(scratch)).indexed_path
+        try:
+            options = ("-1", "-@", str(threads - 1), "-T", str(fasta), "-o", str(bam))
+            pysam.view(*options, str(path.absolute()), catch_stdout=False)
+        except pysam.SamtoolsError as error:
+            raise InputError(f"{path} cannot be decoded with {reference}; check both files") from error
+        yield bam
+
+
+def _notes(truth: Truth, reference: Path | None) -> Iterator[str]:
+    if reference is None:
+        yield "The reference was not found, so the spectrum is not checked; give it with --reference."
+    for sites, kind in ((truth.variants, "somatic variants"), (truth.hets, "heterozygous germline SNVs")):
+        if len(sites.places) < sites.in_truth:
+            yield f"An evenly spaced {len(sites.places):,} of the {sites.in_truth:,} {kind} were recounted."
