@@ -39,6 +39,7 @@ class Answer:
     coclustering: Path | np.ndarray | None = None  # 2B: a file, or SNVs x clusters probabilities
     ancestry: Path | None = None  # 3B; probabilities need none, since `parents` gives it
     names: Sequence[str] = ()  # of the clusters, where they have any
+    mutations: dict[str, int] = field(default_factory=dict)  # how many were joined, left out and unknown
 
 
 @dataclass(slots=True)

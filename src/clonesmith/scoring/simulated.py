@@ -1,0 +1,120 @@
+"""The simulator's truth, as far as the scoring of calls needs it."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from clonesmith.errors import InputError
+from clonesmith.formats import vcf_lines as vcf
+from clonesmith.formats.junctions import Junction
+from clonesmith.formats.tables import numbers, read_table
+from clonesmith.formats.text import open_text
+from clonesmith.scoring.answers import Site
+
+FORMAT_VERSION = 1
+
+
+class Presence(NamedTuple):
+    """A variant's clone, and its expected allele fraction and written reads in each sample."""
+
+    clone: str
+    samples: dict[str, tuple[float, int]]
+
+    def within(self, samples: Collection[str]) -> tuple[float, int]:
+        """Its highest fraction and all its reads in these samples."""
+        fraction, reads = 0.0, 0
+        for sample in samples:
+            own_fraction, own_reads = self.samples.get(sample, (0.0, 0))
+            fraction, reads = max(fraction, own_fraction), reads + own_reads
+        return fraction, reads
+
+
+@dataclass(frozen=True, slots=True)
+class Simulated:
+    parents: dict[str, str | None]
+    prevalences: dict[str, dict[str, float]]  # sample -> clone -> share of all cells
+    variants: list[tuple[Site, Presence]]
+    junctions: list[tuple[Junction, str, Presence]]  # with the type: DEL, DUP, INV or TRA
+    reference: Path | None
+
+
+def read_simulated(folder: Path) -> Simulated:
+    """Read a truth folder."""
+    if not (folder / "somatic.vcf.gz").is_file():
+        raise InputError(f"{folder} has no somatic.vcf.gz; give a folder that `clonesmith simulate` wrote")
+    reference = _read_reference(folder / "run.json")
+    path = folder / "clones.tsv"
+    table = read_table(path, dict.fromkeys(("clone", "parent", "sample", "prevalence"), ()))
+    clones, above, samples = (table[name].map(_name) for name in ("clone", "parent", "sample"))
+    prevalences: dict[str, dict[str, float]] = {}
+    for clone, sample, share in zip(clones, samples, numbers(path, table["prevalence"]), strict=True):
+        prevalences.setdefault(sample, {})[clone] = share
+    parents = {clone: parent or None for clone, parent in zip(clones, above, strict=True)}
+    variants = list(_read_variants(folder / "somatic.vcf.gz", parents, prevalences))
+    return Simulated(parents, prevalences, variants, _read_junctions(folder / "structural.bedpe"), reference)
+
+
+def _name(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return cell[1:] if cell.startswith(("'=", "'@", "'+", "'-")) else cell
+
+
+def _read_reference(path: Path) -> Path | None:
+    if not path.is_file():
+        return None
+    with open_text(path) as text:
+        try:
+            run = json.load(text)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path} is not JSON ({error}); copy the truth again") from error
+    if run.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {run['format_version']}; use the clonesmith that wrote it"
+        )
+    reference = ((run.get("inputs") or {}).get("reference") or {}).get("path")
+    return Path(reference) if reference else None
+
+
+def _read_variants(
+    path: Path, clones: Collection[str], samples: Collection[str]
+) -> Iterator[tuple[Site, Presence]]:
+    names = enumerate(vcf.read_header(path).samples, vcf.FIRST_SAMPLE)
+    columns = {name: column for column, name in names if name in samples}
+    for line, fields in vcf.read_records(path):
+        try:
+            clone = unquote(vcf.parse_info(fields[vcf.INFO])["CLONE"])
+            keys = fields[vcf.FORMAT].split(":")
+            fraction, depths = keys.index("EVAF"), keys.index("AD")
+            seen = {}
+            for name, column in columns.items():
+                values = fields[column].split(":")
+                seen[name] = float(values[fraction]), int(values[depths].split(",")[1])
+            if clone not in clones or not seen:
+                raise KeyError(clone)
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"{path}, line {line}: expected a CLONE of clones.tsv, and EVAF and AD for its samples; "
+                "give the truth as `clonesmith simulate` wrote it"
+            ) from error
+        site = Site(fields[vcf.CHROM], int(fields[vcf.POS]), fields[vcf.REF], fields[vcf.ALT], fields[vcf.ID])
+        yield site, Presence(clone, seen)
+
+
+def _read_junctions(path: Path) -> list[tuple[Junction, str, Presence]]:
+    if not path.is_file():
+        return []
+    numeric = ("end1", "end2", "expected_fraction", "support")
+    text = ("chrom1", "chrom2", "strand1", "strand2", "name", "type", "clone", "sample")
+    table = read_table(path, dict.fromkeys(numeric + text, ()))
+    table = table.assign(
+        **{name: numbers(path, table[name], blank=("", ".", "NA")).fillna(0) for name in numeric}
+    )
+    found: dict[tuple[Junction, str], tuple[Junction, str, Presence]] = {}
+    for row in table.itertuples():
+        junction = Junction(row.chrom1, int(row.end1), row.strand1, row.chrom2, int(row.end2), row.strand2)
+        entry = found.setdefault((junction, row.name), (junction, row.type, Presence(_name(row.clone), {})))
+        entry[2].samples[_name(row.sample)] = row.expected_fraction, int(row.support)
+    return list(found.values())
