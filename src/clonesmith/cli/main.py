@@ -27,6 +27,8 @@ COMMANDS = (
     "scramble-cna",
     "thin-vcf",
     "metrics",
+    "study",
+    "study-step",
     "tmb",
 )
 
