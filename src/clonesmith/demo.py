@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from clonesmith.donor.prepare import DonorFiles
+from clonesmith.errors import UsageError
 from clonesmith.formats.outputs import staged_file
 from clonesmith.simulate.plan import Settings
 from clonesmith.simulate.run import simulate
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 def demo(outdir: Path, *, seed: int | None = None, threads: int = 1) -> Verdict:
     """Simulate and verify a tumour in `outdir`. A design or demo donor that is already there is used."""
+    _refuse_to_replace_real_work(outdir)
     design, donor = outdir / DESIGN, synthetic.DonorFiles.within(outdir / DONOR_FOLDER)
     if design.exists():
         log.info("1/4 using the design in %s", design)
@@ -42,13 +44,14 @@ def demo(outdir: Path, *, seed: int | None = None, threads: int = 1) -> Verdict:
         outdir,
         Settings(seed=seed, regions=donor.regions),
         threads=threads,
-        force=_holds_a_demo(outdir),
+        force=(outdir / "truth" / "run.json").exists(),
     )
     log.info("4/4 counting the reads afresh, to check them against the answers")
     return verify(outdir, threads=threads)
 
 
-def _holds_a_demo(outdir: Path) -> bool:
-    """Only an earlier demo may be replaced, never a real simulation."""
-    reference = read_run(outdir).reference if (outdir / "truth" / "run.json").exists() else None
-    return reference is not None and reference.parent.name == DONOR_FOLDER
+def _refuse_to_replace_real_work(outdir: Path) -> None:
+    if (outdir / "truth" / "run.json").exists():
+        reference = read_run(outdir).reference
+        if reference is None or reference.parent.name != DONOR_FOLDER:
+            raise UsageError(f"{outdir} holds a simulation that is not the demo's; choose another --outdir")

@@ -48,7 +48,7 @@ def test_depth_and_bases_are_what_htslib_finds(root):
     depth = sum(int(line.split()[2]) for line in pysam.depth("-r", "chr2:1001-15000", str(path)).splitlines())
     assert np.diff(pileup.bases_before(place_of(1, 0) + np.array([1000, 15000]))) == [depth]
     positions = np.arange(1000, 15000, 7)
-    found, _, letters, _ = pileup.bases(place_of(1, 0) + positions)
+    found, _, letters, *_ = pileup.bases(place_of(1, 0) + positions)
     with pysam.AlignmentFile(path) as bam:
         counts = bam.count_coverage("chr2", quality_threshold=0)
     expected = {
@@ -73,6 +73,7 @@ def test_a_fragment_counts_once_by_its_best_base_even_across_tiles(batch_of):
     for batch, reached in ((first, 10), (batch_of("pair 147 11 3M 9 -5 TCG III"), UNPLACED)):
         counts.add(somatic.observe(Pileup(batch)), hets.observe(Pileup(batch)), reached)
     assert counts.somatic.alleles.tolist() == [[1, 1, 1]]
+    assert counts.somatic.beside_gaps.tolist() == [1]
     assert counts.hets.alleles.tolist() == [[2, 1, 0]]
     assert counts.linked.tolist() == [[[1, 0], [0, 1]]]
 

@@ -8,7 +8,7 @@ from clonesmith.verify.bases import Pileup
 from clonesmith.verify.truth import Truth
 
 FIRST, SECOND, OTHER = range(3)  # ref and alt at a somatic site; haplotypes 1 and 2 at a het
-_SITE, _NAME, _ALLELE, _QUALITY = range(4)
+_SITE, _NAME, _ALLELE, _QUALITY, _BESIDE_GAP = range(5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +19,10 @@ class Sites:
     letters: np.ndarray  # (n, 2)
 
     def observe(self, pileup: Pileup) -> np.ndarray:
-        """Rows of site, name hash, allele and quality."""
-        sites, names, letters, qualities = pileup.bases(self.places)
+        """Rows of site, name hash, allele, quality, and whether a gap is near."""
+        sites, names, letters, qualities, beside_gap = pileup.bases(self.places)
         alleles = np.select(list(letters == self.letters[sites].T), [FIRST, SECOND], OTHER)
-        return np.stack([sites, names, alleles, qualities])[:, letters != ord("N")]
+        return np.stack([sites, names, alleles, qualities, beside_gap])[:, letters != ord("N")]
 
 
 def somatic_sites(truth: Truth) -> tuple[np.ndarray, Sites]:
@@ -43,6 +43,7 @@ class Tally:
     def __init__(self, sites: Sites, groupings: list[np.ndarray]) -> None:
         self.sites, self._groupings = sites, groupings
         self.alleles = np.zeros((len(sites.places), 3), np.int64)
+        self.beside_gaps = np.zeros(len(sites.places), np.int64)  # of the FIRST allele
         self.crowding = np.zeros((len(groupings), len(sites.places)))
 
     @property
@@ -54,6 +55,7 @@ class Tally:
         seen = seen[:, np.lexsort((-seen[_QUALITY], seen[_SITE], seen[_NAME]))]
         seen = seen[:, np.diff(seen[[_SITE, _NAME]], prepend=-1).any(axis=0)]
         np.add.at(self.alleles, (seen[_SITE], seen[_ALLELE]), 1)
+        np.add.at(self.beside_gaps, seen[_SITE], seen[_BESIDE_GAP] * (seen[_ALLELE] == FIRST))
         seen = seen[:, seen[_ALLELE] != OTHER]
         for crowding, groups in zip(self.crowding, self._groupings, strict=True):
             _, members, sizes = np.unique(
@@ -69,7 +71,7 @@ class AlleleCounts:
     def __init__(self, somatic: Tally, hets: Tally) -> None:
         self.somatic, self.hets = somatic, hets
         self.linked = np.zeros((len(somatic.alleles), 2, 2), np.int64)  # site, haplotype, ref or alt
-        self._waiting = [np.empty((4, 0), np.int64)] * 2
+        self._waiting = [np.empty((5, 0), np.int64)] * 2
 
     def add(self, somatic: np.ndarray, hets: np.ndarray, reached: int) -> None:
         """A fragment waits while a record that starts at `reached` or later could cover one of its sites."""

@@ -7,6 +7,7 @@ from clonesmith.reads.batch import Batch, spread
 _LETTERS = np.frombuffer(b"=ACMGRSVTWYHKDBN", np.uint8)
 _ON_QUERY, _ON_REFERENCE = (np.array([op in ops for op in "MIDNSHP=X......."]) for ops in ("MIS=X", "MDN=X"))
 _INSERTION, _DELETION = 1, 2
+SLIP = 25  # how far a repeat or a mismatch may move a gap or a clip
 
 
 def within(places: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -35,6 +36,7 @@ class Pileup:
 
         self._columns = consumed_before(_ON_QUERY)
         self._places = consumed_before(_ON_REFERENCE) + batch.start[self.rows][self._reads]
+        self._gaps = np.flatnonzero((self._kinds == _INSERTION) | (self._kinds == _DELETION))
         self._aligned = np.flatnonzero((_ON_QUERY & _ON_REFERENCE)[self._kinds])
 
     def _integers(self, offsets: np.ndarray) -> np.ndarray:
@@ -52,8 +54,10 @@ class Pileup:
             total += sign * (passed * places - np.append(0, np.cumsum(edges))[passed])  # overflows cancel
         return total
 
-    def bases(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """For each base that is aligned to one of the sorted places: which, its name hash, letter and quality."""
+    def bases(self, places: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For each base that is aligned to one of the sorted places: which, its name hash, letter and quality,
+        and whether its read has a gap nearby.
+        """
         starts = self._places[self._aligned]
         blocks, sites = within(places, starts, starts + self._sizes[self._aligned])
         reads = self._reads[self._aligned[blocks]]
@@ -63,10 +67,12 @@ class Pileup:
         data, sequences = self._batch.data, self._sequences[reads]
         letters = _LETTERS[data[sequences + columns // 2] >> 4 * (1 - columns % 2) & 15]
         qualities = data[sequences + (self._lengths[reads] + 1) // 2 + columns]
-        return sites, self._batch.name[self.rows[reads]], letters, qualities
+        gaps, ours = self._reads[self._gaps] << 32 | self._columns[self._gaps], reads << 32 | columns
+        beside_gap = np.searchsorted(gaps, ours - SLIP) < np.searchsorted(gaps, ours + SLIP)
+        return sites, self._batch.name[self.rows[reads]], letters, qualities, beside_gap
 
     def gaps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each insertion or deletion: its place, its name hash, and its size (negative if deleted)."""
-        steps = np.flatnonzero((self._kinds == _INSERTION) | (self._kinds == _DELETION))
+        steps = self._gaps
         growth = np.where(self._kinds[steps] == _INSERTION, 1, -1) * self._sizes[steps]
         return self._places[steps], self._batch.name[self.rows[self._reads[steps]]], growth

@@ -5,10 +5,9 @@ import pandas as pd
 
 from clonesmith.reads import flags
 from clonesmith.reads.batch import Batch
-from clonesmith.verify.bases import Pileup, within
+from clonesmith.verify.bases import SLIP, Pileup, within
 
 LONGEST_INDEL = 30  # aligners clip most reads with a longer one
-SLIP = 25  # how far a repeat or a mismatch may move a gap or a clip
 _SHORTEST_CLIP = 5
 
 

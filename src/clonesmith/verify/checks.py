@@ -9,7 +9,7 @@ from clonesmith.formats import intervals
 from clonesmith.formats.genome import POSITION_MASK
 from clonesmith.verify.alleles import FIRST, OTHER, SECOND, Tally
 from clonesmith.verify.chance import Trials, at_most, poisson_outside
-from clonesmith.verify.recount import Counts
+from clonesmith.verify.recount import Counts, segment_of
 from clonesmith.verify.truth import Truth
 
 # Real reads stray this far from theory with nothing wrong. Only what lies beyond is tested against chance.
@@ -20,7 +20,8 @@ VAF_FLOOR = 0.001
 BAF_SLACK = 0.01
 VAF_CORRELATION, BAF_CORRELATION = 0.002, 0.01  # between fragments at one site, as in a beta-binomial
 MISPLACED_CARRIERS = 0.1
-LOST_SUBSTITUTIONS = 0.1
+LOST_SUBSTITUTIONS, GAINED_SUBSTITUTIONS = 0.1, 0.01
+MISREAD_CORRELATION = 0.1
 SEEN_INDELS = 0.3
 SEEN_JUNCTIONS = 0.6
 
@@ -35,10 +36,8 @@ class Finding:
 
 
 def compare(truth: Truth, counts: Counts) -> list[Finding]:
-    return [
-        check(truth, counts)
-        for check in (_depth, _balance, _purity, _clones, _haplotypes, _substitutions, _indels, _junctions)
-    ]
+    checks = (_depth, _balance, _purity, _clones, _haplotypes, _carriers, _substitutions, _indels, _junctions)
+    return [check(truth, counts) for check in checks]
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
@@ -193,18 +192,50 @@ def _haplotypes(truth: Truth, counts: Counts) -> Finding:
         wrong * (vaf > 0),
         0 * vaf,
         allowed,
-        _inflation(tally, 0, VAF_CORRELATION),
+        _inflation(tally, 1, VAF_CORRELATION),
     )
+    segments = truth.segments[counts.sample]
+    groupings = [(clones, len(truth.clones)), (segment_of(segments, tally.sites.places), len(segments))]
     astray, carriers = (
-        np.bincount(clones, n, len(truth.clones)) for n in (wrong, linked[:, :, SECOND].sum(1))
+        np.concatenate([np.bincount(groups, values, count) for groups, count in groupings])
+        for values in (wrong, linked[:, :, SECOND].sum(axis=1))
     )
+
+    def describe(item: int) -> str:
+        segment = item - len(truth.clones)
+        name = f"clone {truth.clones[item]}" if segment < 0 else _segment_name(truth, counts, segment)
+        return f"{name}: {astray[item]:,.0f} of {carriers[item]:,.0f} phased carriers on the other haplotype"
+
     return Finding(
-        "haplotypes",
-        trials.excess(clones, len(truth.clones)),
-        lambda clone: (
-            f"clone {truth.clones[clone]}: {astray[clone]:.0f} of {carriers[clone]:.0f} phased carrier "
-            "fragments on the other haplotype"
-        ),
+        "haplotypes", np.concatenate([trials.excess(*grouping) for grouping in groupings]), describe
+    )
+
+
+def _carriers(truth: Truth, counts: Counts) -> Finding:
+    """Only misreading parts the reads from the written counts, so this has power even with few fragments."""
+    variants, rows, tally = truth.variants, counts.substitutions, counts.alleles.somatic
+    written = np.column_stack(
+        [table[rows, counts.column] for table in (variants.ref_written, variants.alt_written)]
+    )
+    surplus = tally.alleles[:, [FIRST, SECOND]] - written
+    clones, errors, sides = variants.clones[rows], _error_rate(counts), []
+    for source, rate in (
+        (SECOND, LOST_SUBSTITUTIONS + 4 * errors),
+        (FIRST, GAINED_SUBSTITUTIONS + 2 * errors),
+    ):
+        changed, rates = (
+            np.minimum(-surplus[:, source], surplus[:, 1 - source]).clip(0),
+            np.full(len(rows), rate),
+        )
+        trials = Trials(
+            written[:, source], changed, rates, rates, 1 + MISREAD_CORRELATION * written[:, source]
+        )
+        sides.append(trials.excess(clones, len(truth.clones)))
+    seen, due = (np.bincount(clones, n[:, SECOND], len(truth.clones)) for n in (tally.alleles, written))
+    return Finding(
+        "carriers",
+        2 * np.fmin(*sides),
+        lambda clone: f"clone {truth.clones[clone]}: {seen[clone]:,.0f} carriers, {due[clone]:,.0f} written",
     )
 
 
@@ -213,6 +244,7 @@ def _substitutions(truth: Truth, counts: Counts) -> Finding:
     variants, rows, alleles = truth.variants, counts.substitutions, counts.alleles.somatic.alleles
     written = variants.alt_written[rows, counts.column]
     reverted = alleles[:, FIRST] - variants.ref_written[rows, counts.column]
+    reverted -= counts.alleles.somatic.beside_gaps  # in a repeat, an aligner may put the new base in the gap
     kept = np.maximum(written - reverted, alleles[:, SECOND])
     p_values = at_most(kept, written, 1 - LOST_SUBSTITUTIONS - 10 * _error_rate(counts))
     return Finding(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from clonesmith.errors import InputError
 from clonesmith.formats import intervals
@@ -74,7 +75,7 @@ def recount(truth: Truth, sample: str, bam: Path, threads: int = 1) -> Counts:
     depth, ends = _cut_regions(truth.regions, segments[["start", "end"]].to_numpy()), breaks.Ends(junctions)
     substitutions, somatic = somatic_sites(truth)
     hets = Sites(truth.hets.places, truth.hets.bases)
-    het_segments = np.searchsorted(segments["start"], hets.places, side="right").clip(1) - 1
+    het_segments = segment_of(segments, hets.places)
     clones = variants.clones[substitutions]
     alleles = AlleleCounts(Tally(somatic, [clones, np.zeros_like(clones)]), Tally(hets, [het_segments]))
     growth = variants.growth
@@ -131,6 +132,10 @@ def recount(truth: Truth, sample: str, bam: Path, threads: int = 1) -> Counts:
         breaks.count_fragments(evidence[1], len(junctions)),
         breaks.count_passing(evidence[2], evidence[1], len(junctions)),
     )
+
+
+def segment_of(segments: pd.DataFrame, places: np.ndarray) -> np.ndarray:
+    return np.searchsorted(segments["start"], places, side="right").clip(1) - 1
 
 
 def _moments(batch: Batch, rows: np.ndarray) -> np.ndarray:
