@@ -11,7 +11,7 @@ Threads = Annotated[int, typer.Option("--threads", min=1, help="Worker processes
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the table.")]
 
 _BAM = typer.Option("--bam", metavar="BAM", help="The donor's reads: BAM or CRAM, sorted by position.")
-_VCF = typer.Option("--vcf", metavar="VCF", help="The donor's germline variants.")
+_VCF = typer.Option("--vcf", metavar="VCF", help="The donor's germline variants, phased or not.")
 _FASTA = typer.Option("--reference", metavar="FASTA", help="The reference that the reads are aligned to.")
 Bam = Annotated[Path, _BAM]
 Vcf = Annotated[Path, _VCF]

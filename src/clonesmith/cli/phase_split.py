@@ -2,15 +2,15 @@
 
 import json
 
-from clonesmith.cli.options import Bam, Fasta, Json, Outdir, Seed, SexOption, Threads, Vcf, VcfSample
+from clonesmith.cli.options import Bam, Fasta, Json, OptionalVcf, Outdir, Seed, SexOption, Threads, VcfSample
 from clonesmith.cli.prepare import describe_evidence
 
 
 def phase_split(
     bam: Bam,
-    vcf: Vcf,
     reference: Fasta,
     outdir: Outdir,
+    vcf: OptionalVcf = None,
     sample: VcfSample = None,
     sex: SexOption = None,
     seed: Seed = 1,

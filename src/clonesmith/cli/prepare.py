@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from clonesmith.cli.options import Bam, Fasta, Json, Threads, Vcf, VcfSample
+from clonesmith.cli.options import Bam, Fasta, Json, OptionalVcf, Threads, VcfSample
 
 
 def prepare(
     bam: Bam,
-    vcf: Vcf,
     reference: Fasta,
     output: Annotated[Path, typer.Option(metavar="DONOR", help="The file to write, for `simulate --donor`.")],
+    vcf: OptionalVcf = None,
     sample: VcfSample = None,
     threads: Threads = 1,
     as_json: Json = False,

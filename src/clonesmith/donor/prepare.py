@@ -13,6 +13,8 @@ from clonesmith.donor.depth import covered_regions, infer_sex
 from clonesmith.donor.label_open import label_open
 from clonesmith.donor.label_tile import TileLabeller, unsorted
 from clonesmith.donor.labelled import Donor
+from clonesmith.donor.phasing.reads import Library, join_by_reads
+from clonesmith.donor.phasing.sets import Phasing
 from clonesmith.errors import InputError
 from clonesmith.formats import intervals
 from clonesmith.formats.arrays import Arrays, load_arrays, save_arrays
@@ -23,16 +25,20 @@ from clonesmith.reads.source import TILE_BYTES, BamSource, Extent, open_bam
 from clonesmith.workers import run_tasks
 
 _SITES_CHECKED = 40
+_FEWEST_TILES, _SMALLEST_TILE = 16, 1 << 17
+Inputs = dict[str, dict[str, Any]]  # by option, each file's path and checksum
 
 
 @dataclass(frozen=True)
 class DonorFiles:
-    """Without a VCF and a reference, families are still found, but no fragment has haplotype evidence."""
+    """Without a VCF the germline is called. Without a reference too, no fragment has haplotype evidence."""
 
     bam: Path
     vcf: Path | None = None
     reference: Path | None = None
     sample: str | None = None  # the VCF's column, if the BAM's sample name does not settle it
+    # With a reference and no VCF, where the germline is called: (contig, 0-based start, end); None is everywhere.
+    call_within: tuple[tuple[str, int, int], ...] | None = None
 
     def paths(self) -> list[Path]:
         return [path for path in (self.bam, self.vcf, self.reference) if path is not None]
@@ -47,6 +53,10 @@ class CheckedDonor:
     records: Extent
     reference: Reference | None
     germline: Germline
+
+    def library(self) -> Library:
+        assert self.reference is not None
+        return Library(self.source, self.records, self.reference)
 
 
 def check_donor(files: DonorFiles, folder: Path) -> CheckedDonor:
@@ -64,7 +74,7 @@ def check_donor(files: DonorFiles, folder: Path) -> CheckedDonor:
     if files.vcf and reference:
         sample = files.sample or next(iter(samples), None)
         germline = read_germline(files.vcf, contigs, sample, insist=files.sample is not None)
-        _check_alleles(files.vcf, germline, reference)
+        check_alleles(files.vcf, germline, reference)
     return CheckedDonor(files, source, records, reference, germline)
 
 
@@ -98,7 +108,7 @@ def _as_bam(files: DonorFiles, folder: Path) -> Path:
     return decoded
 
 
-def _check_alleles(vcf: Path, germline: Germline, reference: Reference) -> None:
+def check_alleles(vcf: Path, germline: Germline, reference: Reference) -> None:
     """A VCF of another build often has no contig lengths to give it away, but its REF alleles do."""
     known, wrong = 0, []
     for site in range(0, len(germline), len(germline) // _SITES_CHECKED + 1):
@@ -115,20 +125,62 @@ def _check_alleles(vcf: Path, germline: Germline, reference: Reference) -> None:
         )
 
 
+def called_vcf(checked: CheckedDonor, folder: Path, threads: int = 1) -> Path:
+    """The donor's germline as bcftools calls it, kept in `folder`."""
+    from clonesmith.donor.calling import call_germline
+
+    return call_germline(checked.library(), checked.files.call_within, folder / "calls", threads)
+
+
+def settle_germline(checked: CheckedDonor, folder: Path, threads: int = 1) -> CheckedDonor:
+    """The donor with its germline called, if no VCF was given, and with the phase sets joined that reads link."""
+    files, contigs, settled = checked.files, checked.source.header.contigs, folder / "phased-germline"
+    if checked.reference is None or (files.vcf is None and files.call_within == ()):
+        return checked
+    if settled.exists():
+        return replace(checked, germline=Germline(**load_arrays(settled)))
+    germline = checked.germline
+    if files.vcf is None:
+        germline = read_germline(called_vcf(checked, folder, threads), contigs, None)
+    germline = join_by_reads(Phasing.of(germline), contigs, [checked.library()], threads).as_germline()
+    folder.mkdir(parents=True, exist_ok=True)
+    save_arrays(settled, germline.arrays())
+    return replace(checked, germline=germline)
+
+
 def label_donor(
     checked: CheckedDonor, folder: Path, threads: int = 1, tile_bytes: int | None = None
 ) -> Donor:
     """Label every record, keeping the parts in `folder`. Parts that are already there are not made again."""
+    checked = settle_germline(checked, folder, threads)
     source = checked.source
-    extents = source.cut(checked.records, tile_bytes or TILE_BYTES)
+    extents = cut_tiles(checked, tile_bytes)
     labeller = TileLabeller(source, checked.germline, checked.reference, np.empty(0, np.int64))
     parts = folder / "labels"
     summaries = _label_tiles(labeller, extents, parts, threads)
-    strays = np.unique(np.concatenate([summary["strays"] for summary in summaries]))
-    if len(strays) and len(extents) > 1:  # their primaries, in other tiles, were taken for closed
+    if len(strays := find_strays(summaries)):
         parts = folder / "labels-with-strays"
         summaries = _label_tiles(replace(labeller, strays=strays), extents, parts, threads)
+    return gather_labels(labeller, extents, summaries, parts, describe_inputs(checked))
 
+
+def cut_tiles(checked: CheckedDonor, tile_bytes: int | None = None) -> list[Extent]:
+    """They depend on the BAM alone. A small one gets smaller tiles, so that it too can be shared out."""
+    fitting = max(checked.source.path.stat().st_size // _FEWEST_TILES, _SMALLEST_TILE)
+    return checked.source.cut(checked.records, tile_bytes or min(TILE_BYTES, fitting))
+
+
+def find_strays(summaries: list[Arrays]) -> np.ndarray:
+    """If there are any, their primaries in other tiles were taken for closed, and labelling must be repeated."""
+    strays = np.unique(np.concatenate([summary["strays"] for summary in summaries]))
+    return strays if len(summaries) > 1 else strays[:0]
+
+
+def gather_labels(
+    labeller: TileLabeller, extents: list[Extent], summaries: list[Arrays], parts: Path, inputs: Inputs
+) -> Donor:
+    """Finish the labelling from every tile's parts, without the reads."""
+    source, germline = labeller.source, labeller.germline
     places, counts, evidence = (np.array([summary[name] for summary in summaries]) for name in _TABULATED)
     backwards = np.flatnonzero(places[1:, 0] < places[:-1, 1])
     if len(backwards):
@@ -145,23 +197,24 @@ def label_donor(
     save_arrays(
         parts / "tiles", tiles | dict(zip(("records", "open", "checksum", "bases"), counts.T, strict=True))
     )
-    save_arrays(parts / "germline", checked.germline.arrays())
+    save_arrays(parts / "germline", germline.arrays())
 
     inserts = np.concatenate([summary["inserts"] for summary in summaries])
+    checksum = {"tiles_sha256": hashlib.sha256(counts[:, 2].tobytes()).hexdigest()}
     facts: dict[str, Any] = {
         "records": int(counts[:, 0].sum()),
         "families": int(totals[0]),
         "evidence_share": float(totals[1] / totals[0]),
         "conflict_rate": float(totals[3] / max(totals[2], 1)),
         "longest_proper_insert": int(np.sort(inserts)[len(inserts) // 2]) if len(inserts) else 0,
-        "inputs": _describe(checked, counts[:, 2]),
+        "inputs": inputs | {"bam": inputs["bam"] | checksum},
     }
-    donor = Donor(source, checked.reference, facts, lambda name: load_arrays(parts / name))
+    donor = Donor(source, labeller.reference, facts, lambda name: load_arrays(parts / name))
     used = np.unique(np.concatenate([summary["contigs"] for summary in summaries]))
     whole = np.array([donor.contigs.span(contig) for contig in used.tolist()], np.int64).reshape(-1, 2)
     covered = intervals.intersect(covered_regions(donor.coverage, places[:, 0].tolist()), whole)
     save_arrays(parts / "regions", {"covered": covered, "contigs": used})
-    facts["sex"] = infer_sex(donor.contigs, covered, donor.bases_in, checked.germline)
+    facts["sex"] = infer_sex(donor.contigs, covered, donor.bases_in, germline)
     return donor
 
 
@@ -171,25 +224,20 @@ _TABULATED = ("places", "counts", "evidence")
 def _label_tiles(labeller: TileLabeller, extents: list[Extent], parts: Path, threads: int) -> list[Arrays]:
     parts.mkdir(parents=True, exist_ok=True)
     return list(
-        run_tasks(partial(_label_tile, labeller, extents, parts), range(len(extents)), threads, "Labelling")
+        run_tasks(partial(label_tile, labeller, extents, parts), range(len(extents)), threads, "Labelling")
     )
 
 
-def _label_tile(labeller: TileLabeller, extents: list[Extent], parts: Path, tile: int) -> Arrays:
+def label_tile(labeller: TileLabeller, extents: list[Extent], parts: Path, tile: int) -> Arrays:
     if not (parts / f"{tile}.summary").exists():  # it is written last
         for name, arrays in labeller.label(tile, extents[tile]).items():
             save_arrays(parts / f"{tile}.{name}", arrays)
     return load_arrays(parts / f"{tile}.summary")
 
 
-def _describe(checked: CheckedDonor, tile_checksums: np.ndarray) -> dict[str, dict[str, Any]]:
+def describe_inputs(checked: CheckedDonor) -> Inputs:
     files = checked.files
-    digests = {
-        "bam": {
-            "tiles_sha256": hashlib.sha256(tile_checksums.tobytes()).hexdigest(),
-            "bytes": checked.source.path.stat().st_size,
-        }
-    }
+    digests: Inputs = {"bam": {"bytes": checked.source.path.stat().st_size}}
     if files.vcf:
         digests["vcf"] = {"sha256": sha256(files.vcf)}
     if files.reference:

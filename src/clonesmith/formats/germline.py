@@ -102,6 +102,14 @@ def read_germline(path: Path, contigs: Contigs, sample: str | None, *, insist: b
 
     A VCF with one sample is taken under any name, unless `insist` is set.
     """
+    return read_numbered_germline(path, contigs, sample, insist=insist)[0]
+
+
+def read_numbered_germline(
+    path: Path, contigs: Contigs, sample: str | None, *, insist: bool = False
+) -> tuple[Germline, np.ndarray]:
+    """As `read_germline`, with each site's line number."""
+    numbers = array("q")
     places, sets, ends, bases = array("q"), array("q"), array("q", [0]), bytearray()
     set_numbers: dict[tuple[int, str], int] = {}
     unphased = records = matched = 0
@@ -149,6 +157,7 @@ def read_germline(path: Path, contigs: Contigs, sample: str | None, *, insist: b
                 sets.append(len(set_numbers) + unphased)
                 unphased += 1
             places.append(place_of(contig, int(row[1]) - 1))
+            numbers.append(number)
             for allele in alleles:
                 ends.append(ends[-1] + len(allele))
             bases += joined.upper().encode()
@@ -159,7 +168,8 @@ def read_germline(path: Path, contigs: Contigs, sample: str | None, *, insist: b
     offsets = np.array(ends)
     bounds = np.column_stack([offsets[:-1].reshape(-1, 3), offsets[3::3]])
     order = np.argsort(places, kind="stable")
-    return Germline(np.array(places)[order], rank_sets(np.array(sets))[order], bounds[order], np.array(bases))
+    sites = np.array(places)[order], rank_sets(np.array(sets))[order], bounds[order], np.array(bases)
+    return Germline(*sites), np.array(numbers)[order]
 
 
 def rank_sets(sets: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Writing an indexed VCF."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -33,9 +33,17 @@ def write_vcf(
         ["\t".join(columns)],
         lines,
     )
+    write_bgzipped(path, waiting)
+    index_vcf(path, contigs)
+
+
+def write_bgzipped(path: Path, waiting: Iterator[str]) -> None:
     with pysam.BGZFile(str(path), "wb", index=None) as file:
         while part := list(islice(waiting, 10_000)):
             file.write("\n".join([*part, ""]).encode())
+
+
+def index_vcf(path: Path, contigs: Contigs) -> None:
     pysam.tabix_index(str(path), preset="vcf", force=True, csi=max(contigs.lengths) >= _TABIX_LIMIT)
 
 

@@ -34,7 +34,7 @@ def allocate_shares(
     with workspace(
         outdir, ["shares", *map(stamp, files.paths()), list(shares.items()), seed], files.paths()
     ) as work:
-        donor = label_donor(check_donor(files, work.scratch), work.scratch, threads)
+        donor = label_donor(check_donor(replace(files, call_within=()), work.scratch), work.scratch, threads)
         tickets = WindowedTickets(donor, seed)
 
         def route(tile: int, labels: Labels) -> np.ndarray:
@@ -71,7 +71,7 @@ def allocate_to_nodes(
     inputs = [*files.paths(), *settings.paths()]
     identity = ["nodes", *map(stamp, inputs), files.sample, design_fields(design), haplotype]
     with workspace(outdir, identity, [*inputs, design_path]) as work:
-        donor = label_donor(check_donor(files, work.scratch), work.scratch, threads)
+        donor = label_donor(check_donor(replace(files, call_within=()), work.scratch), work.scratch, threads)
         regions = read_regions(settings.regions, donor.contigs) if settings.regions else None
         tumour = grow_tumour(design, replace(host_of(donor, design, regions), reference=None))
         most = float(tumour.mean_copies[0].max())  # even where this BAM has no reads, so that all files agree

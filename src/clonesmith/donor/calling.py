@@ -1,0 +1,144 @@
+"""Calling a donor's germline with the bcftools inside pysam, when no VCF is given."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pysam
+
+from clonesmith.donor.phasing.reads import Library
+from clonesmith.donor.phasing.seeking import place_at, sample_records
+from clonesmith.errors import ClonesmithError, InputError
+from clonesmith.formats import intervals
+from clonesmith.formats.genome import POSITION_MASK, UNPLACED
+from clonesmith.formats.reference import Reference
+from clonesmith.formats.vcf_lines import QUAL, read_header, read_records
+from clonesmith.formats.vcf_writer import write_vcf
+from clonesmith.workers import run_tasks
+
+_PART_BYTES = 1 << 25  # of the BAM; bcftools loads a whole contig for each part
+_MIN_QUALITY = 30
+_LONG_READ = 1_000
+_SHORT_READS = ("--max-depth", "1000")
+# BAQ is slow on long reads and does not suit them, and most of their indels are errors.
+_LONG_READS = ("--no-BAQ", "--skip-indels", "--min-BQ", "5", "--max-BQ", "30")
+_BCFTOOLS = "import sys, pysam.bcftools as b; getattr(b, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
+
+
+def call_germline(
+    library: Library, within: Sequence[tuple[str, int, int]] | None, folder: Path, threads: int = 1
+) -> Path:
+    """A VCF in `folder` of the calls everywhere, or `within` 0-based spans. Finished parts are kept."""
+    source, output = library.source, folder / "called.vcf.gz"
+    if output.exists():
+        return output
+    folder.mkdir(exist_ok=True)
+    contigs, bam = source.header.contigs, _indexed(source.path, folder)
+    with pysam.AlignmentFile(str(bam)) as reads:
+        used = [reads.get_tid(entry.contig) for entry in reads.get_index_statistics() if entry.mapped]
+    spans = intervals.merge([contigs.span(contig) for contig in used if library.reference.has(contig)])
+    if within is not None:
+        asked: dict[str, list[tuple[int, int]]] = {}
+        for name, start, end in within:
+            asked.setdefault(name, []).append((max(start, 0), end))
+        placed = contigs.place_intervals({name: np.array(ends) for name, ends in asked.items()})
+        spans = intervals.intersect(spans, intervals.merge(placed))
+    cuts = [place_at(source, start) or 0 for start, _ in source.cut(library.records, _PART_BYTES)[1:]]
+    parts = [intervals.intersect(spans, np.array([ends])) for ends in pairwise([0, *sorted(cuts), UNPLACED])]
+    parts = [part for part in map(intervals.merge, parts) if len(part)]
+
+    sample = sample_records(source, library.records)
+    preset = _LONG_READS if np.mean(sample.end - sample.start) > _LONG_READ else _SHORT_READS
+    options = [*preset, "--fasta-ref", str(_renamed(library.reference, folder)), str(bam)]
+    task = partial(_call_part, library, parts, options, folder)
+    called = list(run_tasks(task, range(len(parts)), threads, "Calling"))
+    header = read_header(called[0]).lines if called else []
+    records = (fields for path in called for _, fields in read_records(path))
+    unfinished = folder / "unfinished.vcf.gz"
+    write_vcf(
+        unfinished,
+        contigs,
+        [line.rstrip() for line in header if line.startswith(("##INFO", "##FORMAT"))],
+        source.header.samples() or ["donor"],
+        ("\t".join(fields) for fields in records if float(fields[QUAL]) >= _MIN_QUALITY),
+    )
+    return unfinished.replace(output)
+
+
+def _indexed(bam: Path, folder: Path) -> Path:
+    """A link to the BAM, beside a link to its index or, if that is missing or older, a new one."""
+    link = folder / "reads.bam"
+    for path in folder.glob("reads.bam*"):
+        path.unlink()
+    link.symlink_to(bam.resolve())
+    for index in (Path(f"{bam}.csi"), Path(f"{bam}.bai"), bam.with_suffix(".bai")):
+        if index.exists() and int(index.stat().st_mtime) >= int(bam.stat().st_mtime):
+            Path(f"{link}{index.suffix}").symlink_to(index.resolve())
+            return link.absolute()
+    try:
+        pysam.index("-c", str(link.absolute()))
+    except pysam.SamtoolsError as error:
+        raise InputError(
+            f"{bam} cannot be indexed: it is damaged or not sorted by position; sort it with `samtools sort`"
+        ) from error
+    return link.absolute()
+
+
+def _renamed(reference: Reference, folder: Path) -> Path:
+    """A link to the FASTA, with an index that spells the contigs as the BAM does."""
+    link, fasta, contigs = folder.absolute() / "reference.fa", reference.indexed_path, reference.contigs
+    for suffix in ("", ".gzi"):
+        Path(f"{link}{suffix}").unlink(missing_ok=True)
+        if Path(f"{fasta}{suffix}").exists():
+            Path(f"{link}{suffix}").symlink_to(Path(f"{fasta}{suffix}").resolve())
+    with open(f"{fasta}.fai", encoding="utf-8") as old, open(f"{link}.fai", "w", encoding="utf-8") as new:
+        for name, _, layout in (line.partition("\t") for line in old):
+            if (contig := contigs.find(name)) is not None and reference.has(contig):
+                new.write(f"{contigs.names[contig]}\t{layout}")
+    return link
+
+
+def _call_part(
+    library: Library, parts: list[np.ndarray], options: list[str], folder: Path, part: int
+) -> Path:
+    output, regions = (folder.absolute() / f"{part}.{suffix}" for suffix in ("vcf", "regions"))
+    if output.exists():
+        return output
+    with open(regions, "w", encoding="utf-8") as file:
+        for start, end in parts[part].tolist():
+            name, position = library.source.header.contigs.locate(start)
+            file.write(f"{name}\t{position}\t{end & POSITION_MASK}\n")
+    unfinished = output.with_suffix(".partial")
+    _pipe(
+        ["mpileup", "--ignore-RG", "--min-MQ", "20", "--annotate", "AD", "-R", str(regions), "-Ou", *options],
+        ["call", "--multiallelic-caller", "--variants-only", "-Ov", "-o", str(unfinished), "-"],
+        library.source.path,
+    )
+    return unfinished.replace(output)
+
+
+def _pipe(pileup: list[str], call: list[str], bam: Path) -> None:
+    """Run one command into the other. A pileup has a record for every base, too many to keep on disk."""
+    python = [sys.executable, "-P", "-c", _BCFTOOLS]
+    reading, writing = os.pipe()
+    with tempfile.TemporaryFile("w+", errors="replace") as messages:
+        writer = [*python, pileup[0], "-o", f"/dev/fd/{writing}", *pileup[1:]]
+        with (
+            subprocess.Popen(writer, pass_fds=[writing], stderr=messages) as first,
+            subprocess.Popen([*python, *call], stdin=reading, stderr=messages) as second,
+        ):
+            os.close(reading)
+            os.close(writing)
+        if first.returncode or second.returncode:
+            messages.seek(0)
+            causes = [line.partition("stderr=")[2].strip("'\"\n") for line in messages if "stderr=" in line]
+            raise ClonesmithError(
+                f"bcftools could not call variants in {bam} ({' '.join(causes)[-300:] or 'it was killed'}); "
+                "check the BAM and its index, or give a --vcf"
+            )

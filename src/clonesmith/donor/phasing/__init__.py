@@ -1,0 +1,1 @@
+"""Joining heterozygous sites into phase sets: by reads, by parent of origin and by population phase."""

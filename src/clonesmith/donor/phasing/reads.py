@@ -1,0 +1,121 @@
+"""The first stage: sets joined by the fragments that cross them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from clonesmith.donor.evidence import observe
+from clonesmith.donor.families import Groups
+from clonesmith.donor.label_tile import unsorted
+from clonesmith.donor.phasing.joining import Sightings
+from clonesmith.donor.phasing.seeking import FARTHEST_MATE, extents_between_sets
+from clonesmith.donor.phasing.sets import Phasing
+from clonesmith.formats.genome import CONTIG_SHIFT, POSITION_MASK, Contigs
+from clonesmith.formats.germline import Germline
+from clonesmith.formats.reference import Reference
+from clonesmith.reads import flags
+from clonesmith.reads.hashing import mix
+from clonesmith.reads.source import BamSource, Extent
+from clonesmith.workers import run_tasks
+
+_MIN_MAPPING_QUALITY = 20
+_MAPPING_QUALITY_BYTE = 13  # of a raw record
+_LOPSIDED = 10  # a site with this many sightings of one allele for each of the other is not heterozygous
+_ROWS_AT_ONCE = 2_000_000  # whole contigs are joined in batches of about this many sightings
+
+
+class Library(NamedTuple):
+    """One BAM, and the reference under its contig names."""
+
+    source: BamSource
+    records: Extent
+    reference: Reference
+
+
+class _Found(NamedTuple):
+    """What one tile saw. Sites are indices into `Phasing.sites`."""
+
+    fragments: np.ndarray
+    sites: np.ndarray
+    weights: np.ndarray
+    alleles: np.ndarray  # twice the site, plus one for its second allele
+    counts: np.ndarray  # how often each of those was seen, by any fragment
+
+
+def join_by_reads(
+    phasing: Phasing, contigs: Contigs, libraries: Sequence[Library], threads: int = 1
+) -> Phasing:
+    """`contigs` are those that the germline's places refer to; a library may list them otherwise."""
+    counts = np.zeros((len(phasing.sites), 2), np.int64)
+    kept: list[_Found] = []
+    for number, library in enumerate(libraries):
+        for found in _read_library(phasing, contigs, library, number, threads):
+            counts.ravel()[found.alleles] += found.counts
+            kept.append(found)
+    credible = counts.max(axis=1) < _LOPSIDED * np.maximum(counts.min(axis=1), 1)
+    for seen in _by_contigs(phasing, kept):
+        phasing = phasing.joined(phasing.joins.apply(seen.where(credible[seen.sets])))
+    return phasing
+
+
+def _by_contigs(phasing: Phasing, tiles: list[_Found]) -> Iterator[Sightings]:
+    """The sightings of single sites, by fragment and then by place, in batches that share no contig."""
+    tiles = [tile for tile in tiles if len(tile.sites)]
+    contig_of = phasing.places >> CONTIG_SHIFT
+    sizes = np.zeros(phasing.first_set, np.int64)
+    for tile in tiles:
+        np.add.at(sizes, contig_of[tile.sites], 1)
+    batch_of = ((np.cumsum(sizes) - sizes) // _ROWS_AT_ONCE)[contig_of]
+    spans = [(batch_of[tile.sites.min()], batch_of[tile.sites.max()]) for tile in tiles]
+    for batch in np.unique(batch_of[sizes[contig_of] > 0]):
+        parts = [tile[:3] for tile, (low, high) in zip(tiles, spans, strict=True) if low <= batch <= high]
+        fragments, sites, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
+        seen = Sightings(Groups(fragments).of, sites, weights).where(batch_of[sites] == batch)
+        yield seen.where(np.argsort(seen.witnesses << 32 | seen.sets, kind="stable"))
+
+
+def _read_library(
+    phasing: Phasing, contigs: Contigs, library: Library, number: int, threads: int
+) -> Iterator[_Found]:
+    own = library.source.header.contigs
+    renumbered = np.array([-1 if (index := own.find(name)) is None else index for name in contigs.names])
+    places = renumbered[phasing.places >> CONTIG_SHIFT] << CONTIG_SHIFT | phasing.places & POSITION_MASK
+    order = np.argsort(places, kind="stable")[np.count_nonzero(places < 0) :]
+    view = replace(
+        phasing.germline,
+        places=places[order],
+        phase_sets=phasing.sets[order],
+        bounds=phasing.germline.bounds[phasing.sites[order]],
+    )
+    extents = extents_between_sets(library.source, library.records, view.places, view.phase_sets)
+    task = partial(_read_tile, library, view, extents)
+    for found in run_tasks(task, range(len(extents)), threads, "Phasing"):
+        yield found._replace(
+            fragments=found.fragments + number,  # two libraries may use the same read names
+            sites=order[found.sites].astype(np.int32),
+            alleles=order[found.alleles >> 1] << 1 | found.alleles & 1,
+        )
+
+
+def _read_tile(library: Library, germline: Germline, extents: list[Extent], tile: int) -> _Found:
+    source = library.source
+    batch = source.batch(source.inflate(extents[tile]).data)
+    if (batch.start[1:] < batch.start[:-1]).any():
+        raise unsorted(source, f"byte {extents[tile][0] >> 16:,} or soon after")
+    rows, sites, weights = observe(batch, germline, library.reference)
+    quality = batch.data[batch.offsets[rows] + _MAPPING_QUALITY_BYTE]
+    usable = ((batch.flag[rows] & flags.NO_DEPTH) == 0) & (quality >= _MIN_MAPPING_QUALITY)
+    rows, sites, weights = rows[usable], sites[usable], weights[usable]
+
+    # A supplementary part or a far mate may be of another molecule, so it speaks for itself alone.
+    start, mate = batch.start[rows], batch.mate[rows]
+    paired = (np.abs(mate - start) <= FARTHEST_MATE) & ((batch.flag[rows] & flags.SUPPLEMENTARY) == 0)
+    fragments = mix(batch.name[rows]) ^ np.where(paired, np.minimum(start, mate), start)
+    groups, sets = Groups(fragments), germline.phase_sets[sites]
+    mate_elsewhere = paired & ((mate <= batch.start[0]) | (mate >= batch.start[-1]))
+    useful = ((groups.lowest(sets) != groups.highest(sets)) | groups.any(mate_elsewhere))[groups.of]
+    alleles, counts = np.unique(sites << 1 | (weights < 0), return_counts=True)
+    return _Found(fragments[useful], sites[useful], weights[useful].astype(np.int8), alleles, counts)
