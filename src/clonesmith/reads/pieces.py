@@ -34,7 +34,7 @@ def write_pieces(path: Path, batch: Batch, rows_by_output: Iterable[tuple[int, n
             file.write(b"".join([_PIECE.pack(output, len(entries), block_offsets[-1]), entries, *blocks]))
 
 
-def _read_pieces(path: Path) -> Iterator[tuple[int, Arrays, bytes]]:
+def read_pieces(path: Path) -> Iterator[tuple[int, Arrays, bytes]]:
     with open(path, "rb") as file:
         while head := file.read(_PIECE.size):
             output, entries, blocks = _PIECE.unpack(head)
@@ -67,7 +67,7 @@ def join_pieces(
     """
     outputs = {number: _Output(*describe(number)) for number in always}
     for path in piece_files:
-        for number, entries, blocks in _read_pieces(path):
+        for number, entries, blocks in read_pieces(path):
             if number not in outputs:
                 outputs[number] = _Output(*describe(number))
             outputs[number].pieces.append((outputs[number].size, entries))

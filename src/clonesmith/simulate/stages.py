@@ -34,8 +34,12 @@ class Stages:
     def __init__(self, donor: Donor, tumour: Tumour, budget: Budget, folder: Path) -> None:
         self.donor, self.tumour, self.folder = donor, tumour, folder
         self.allocation = Allocation(tumour, budget)
-        self.editor = BatchEditor(donor, self.allocation)
         folder.mkdir(exist_ok=True)
+
+    @cached_property
+    def editor(self) -> BatchEditor:
+        """Made on demand, since writing needs neither it nor the reference."""
+        return BatchEditor(self.donor, self.allocation)
 
     @cached_property
     def touched_open_families(self) -> np.ndarray:

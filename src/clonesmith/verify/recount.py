@@ -1,6 +1,8 @@
 """One pass over a sample's BAM, which gathers every count that the checks need."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +58,7 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
-class _Tile:
+class Tile:
     span: tuple[int, int]  # the first and last record's start
     first_piece: int
     bases: np.ndarray
@@ -70,68 +72,92 @@ def recount(truth: Truth, sample: str, bam: Path, threads: int = 1) -> Counts:
     source, records = open_bam(bam)
     if source.header.contigs.names != truth.contigs.names:
         raise InputError(f"{bam} has other contigs than the run's first sample; it is from another donor")
-    extents = source.cut(records, TILE_BYTES)
-    segments, variants, junctions = truth.segments[sample], truth.variants, truth.junctions[sample]
-    depth, ends = _cut_regions(truth.regions, segments[["start", "end"]].to_numpy()), breaks.Ends(junctions)
-    substitutions, somatic = somatic_sites(truth)
-    hets = Sites(truth.hets.places, truth.hets.bases)
-    het_segments = segment_of(segments, hets.places)
-    clones = variants.clones[substitutions]
-    alleles = AlleleCounts(Tally(somatic, [clones, np.zeros_like(clones)]), Tally(hets, [het_segments]))
-    growth = variants.growth
-    simple = np.array(
-        [1 in (len(r), len(a)) for r, a in zip(variants.refs, variants.alts, strict=True)], bool
-    )
-    indels = np.flatnonzero(simple & (growth != 0) & (np.abs(growth) <= breaks.LONGEST_INDEL))
-    indel_places, indel_growth = variants.places[indels], growth[indels]
-    piece_starts, piece_ends = np.ascontiguousarray(depth.pieces.T)
-    unsorted = InputError(f"{bam} is not sorted by position, as `simulate` writes it; run `samtools sort`")
+    extents, recounter = source.cut(records, TILE_BYTES), Recounter(truth, sample, bam)
 
-    def read_tile(number: int) -> _Tile:
-        batch = source.batch(source.inflate(extents[number]).data)
+    def read_tile(number: int) -> Tile:
+        return recounter.read(source.batch(source.inflate(extents[number]).data))
+
+    return recounter.total(run_tasks(read_tile, range(len(extents)), threads, f"Recounting {sample}"))
+
+
+class Recounter:
+    """Reads any run of a sample's records, in any process, and then adds up the runs in order."""
+
+    def __init__(self, truth: Truth, sample: str, bam: Path) -> None:
+        self.sample, self.column, self.bam = sample, list(truth.run.files).index(sample), bam
+        segments, variants, junctions = truth.segments[sample], truth.variants, truth.junctions[sample]
+        self.depth = _cut_regions(truth.regions, segments[["start", "end"]].to_numpy())
+        self.piece_starts, self.piece_ends = np.ascontiguousarray(self.depth.pieces.T)
+        self.ends, self.junction_count = breaks.Ends(junctions), len(junctions)
+        self.substitutions, self.somatic = somatic_sites(truth)
+        self.hets = Sites(truth.hets.places, truth.hets.bases)
+        self.het_segments = segment_of(segments, self.hets.places)
+        self.clones = variants.clones[self.substitutions]
+        growth = variants.growth
+        simple = np.array(
+            [1 in (len(r), len(a)) for r, a in zip(variants.refs, variants.alts, strict=True)], bool
+        )
+        self.indels = np.flatnonzero(simple & (growth != 0) & (np.abs(growth) <= breaks.LONGEST_INDEL))
+        self.indel_places, self.indel_growth = variants.places[self.indels], growth[self.indels]
+
+    def read(self, batch: Batch) -> Tile:
         if (np.diff(batch.start) < 0).any():
-            raise unsorted
+            raise self._unsorted()
         pileup = Pileup(batch)
         span = (int(batch.start[0]), int(batch.start[-1])) if len(batch) else (UNPLACED, UNPLACED)
-        first = int(np.searchsorted(piece_ends, span[0], side="right"))
-        near = depth.pieces[first : np.searchsorted(piece_starts, batch.end[pileup.rows].max(initial=0))]
-        evidence = (breaks.indel_evidence(pileup, indel_places, indel_growth),)
-        return _Tile(
+        first = int(np.searchsorted(self.piece_ends, span[0], side="right"))
+        stop = np.searchsorted(self.piece_starts, batch.end[pileup.rows].max(initial=0))
+        evidence = (breaks.indel_evidence(pileup, self.indel_places, self.indel_growth),)
+        return Tile(
             span,
             first,
-            np.diff(pileup.bases_before(near.ravel()))[::2],
+            np.diff(pileup.bases_before(self.depth.pieces[first:stop].ravel()))[::2],
             _moments(batch, pileup.rows),
-            somatic.observe(pileup),
-            hets.observe(pileup),
-            (*evidence, ends.crossing(batch, pileup), ends.passing(batch, pileup.rows)),
+            self.somatic.observe(pileup),
+            self.hets.observe(pileup),
+            (*evidence, self.ends.crossing(batch, pileup), self.ends.passing(batch, pileup.rows)),
         )
 
-    moments, reached = np.zeros(3), 0
-    evidence: tuple[list[np.ndarray], ...] = ([], [], [])
-    for number, tile in enumerate(run_tasks(read_tile, range(len(extents)), threads, f"Recounting {sample}")):
-        if tile.span[0] < reached:
-            raise unsorted
-        reached = tile.span[1]
-        depth.bases[tile.first_piece : tile.first_piece + len(tile.bases)] += tile.bases
-        moments += tile.moments
-        alleles.add(tile.somatic, tile.hets, reached if number + 1 < len(extents) else UNPLACED)
-        for kept, rows in zip(evidence, tile.evidence, strict=True):
-            kept.append(rows)
-    fragment_length, fragment_bases = np.maximum(moments[1:] / max(moments[0], 1), 1)
-    return Counts(
-        sample,
-        list(truth.run.files).index(sample),
-        depth,
-        fragment_length,
-        fragment_bases,
-        substitutions,
-        alleles,
-        het_segments,
-        indels,
-        breaks.count_fragments(evidence[0], len(indels)),
-        breaks.count_fragments(evidence[1], len(junctions)),
-        breaks.count_passing(evidence[2], evidence[1], len(junctions)),
-    )
+    def total(self, tiles: Iterable[Tile]) -> Counts:
+        depth = replace(self.depth, bases=self.depth.bases.copy())
+        alleles = AlleleCounts(
+            Tally(self.somatic, [self.clones, np.zeros_like(self.clones)]),
+            Tally(self.hets, [self.het_segments]),
+        )
+        moments, reached = np.zeros(3), 0
+        evidence: tuple[list[np.ndarray], ...] = ([], [], [])
+        end = self.read(
+            Batch(np.empty(0, np.uint8), 0)
+        )  # it lies past every place, so nothing is left waiting
+        for tile in chain(tiles, [end]):
+            if tile.span[0] < reached:
+                raise self._unsorted()
+            reached = tile.span[1]
+            depth.bases[tile.first_piece : tile.first_piece + len(tile.bases)] += tile.bases
+            moments += tile.moments
+            alleles.add(tile.somatic, tile.hets, reached)
+            for kept, rows in zip(evidence, tile.evidence, strict=True):
+                kept.append(rows)
+        fragment_length, fragment_bases = np.maximum(moments[1:] / max(moments[0], 1), 1)
+        return Counts(
+            self.sample,
+            self.column,
+            depth,
+            fragment_length,
+            fragment_bases,
+            self.substitutions,
+            alleles,
+            self.het_segments,
+            self.indels,
+            breaks.count_fragments(evidence[0], len(self.indels)),
+            breaks.count_fragments(evidence[1], self.junction_count),
+            breaks.count_passing(evidence[2], evidence[1], self.junction_count),
+        )
+
+    def _unsorted(self) -> InputError:
+        return InputError(
+            f"{self.bam} is not sorted by position, as `simulate` writes it; run `samtools sort`"
+        )
 
 
 def segment_of(segments: pd.DataFrame, places: np.ndarray) -> np.ndarray:

@@ -13,8 +13,8 @@ from clonesmith.formats.outputs import staged_folder
 from clonesmith.formats.reference import Reference
 from clonesmith.reads.source import open_bam
 from clonesmith.verify.checks import compare
-from clonesmith.verify.recount import recount
-from clonesmith.verify.spectrum import count_spectrum
+from clonesmith.verify.recount import Counts, recount
+from clonesmith.verify.spectrum import Spectrum, count_spectrum
 from clonesmith.verify.truth import Run, Truth, read_run, read_truth
 from clonesmith.verify.verdict import Verdict, judge
 
@@ -42,17 +42,29 @@ def verify(
     for sample, path in run.files.items():
         with _as_bam(path, reference, threads) as bam:
             samples.append(recount(truth, sample, bam, threads))
+    return conclude(truth, samples, spectrum, reference, (outdir or folder) if report else None)
+
+
+def conclude(
+    truth: Truth, samples: list[Counts], spectrum: Spectrum, reference: Path | None, report_in: Path | None
+) -> Verdict:
+    """Judge the recounted samples, and write report.html if given a folder for it."""
     findings = [(counts.sample, finding) for counts in samples for finding in compare(truth, counts)]
     verdict = judge([*findings, ("", spectrum.compare())], list(_notes(truth, reference)))
-    if report:
+    if report_in:
         from clonesmith.verify.report import write_verification
 
-        with staged_folder(outdir or folder, [reference]) as staging:
+        with staged_folder(report_in, [reference]) as staging:
             write_verification(staging / REPORT, truth, samples, spectrum, verdict)
     return verdict
 
 
 def _contigs(run: Run) -> Contigs:
+    if any(path.suffix == ".tsv" for path in run.files.values()):
+        raise InputError(
+            f"{run.folder} was made with --counts-only, so it has no reads to recount and needs no verifying; "
+            "to check a design on reads, simulate it from a donor"
+        )
     if not run.files or any(path.suffix not in (".bam", ".cram") for path in run.files.values()):
         raise InputError(f"{run.folder} has no aligned reads to recount; simulate it again as BAM or CRAM")
     for path in run.files.values():
