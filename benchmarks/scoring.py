@@ -2,7 +2,7 @@
 
     python benchmarks/scoring.py [--large]
 
-`--large` adds soft matrices of 20,000 SNVs, which need 16 GB of scratch space.
+`--large` adds soft matrices of 20,000 SNVs, which need 22 GB of scratch space.
 """
 
 import argparse
@@ -55,7 +55,8 @@ def write_hard(folder, clusters, random):
 
 
 def write_soft(folder, clusters, random, digits, suffix):
-    memberships = 0.6 * np.eye(5)[clusters] + 0.4 * random.dirichlet(np.ones(5), len(clusters))
+    doubt = 0 if digits == 0 else 0.4
+    memberships = (1 - doubt) * np.eye(5)[clusters] + doubt * random.dirichlet(np.ones(5), len(clusters))
     for part, left, diagonal in ("2B", memberships, 1), ("3B", memberships @ ABOVE, 0):
         path = folder / f"pred.{part}.txt{suffix}"
         with gzip.open(path, "wb", compresslevel=1) if suffix else open(path, "wb") as file:
@@ -66,7 +67,10 @@ def write_soft(folder, clusters, random, digits, suffix):
 
 
 def as_text(block, digits):
-    """Fixed-point text, many times faster than np.savetxt."""
+    """Fixed-point text, many times faster than np.savetxt. None is up to three decimals, as R writes them."""
+    if digits is None:
+        words = np.array([f"{n / 1000:g}" for n in range(1001)], object)[np.rint(block * 1000).astype(int)]
+        return "".join("\t".join(row) + "\n" for row in words.tolist()).encode()
     scaled = np.rint(block * 10**digits).astype(np.int64)
     text = np.full((*block.shape, digits + 2 + bool(digits)), ord("."), np.uint8)
     for place in [*range(digits + 1, 1, -1), 0]:
@@ -103,6 +107,8 @@ def main():
     parser.add_argument("--large", action="store_true")
     large = parser.parse_args().large
     compare("2A and 3A", 1_000_000, write_hard)
+    compare("2B and 3B, zeros and ones", 4000, write_soft, 0, "")
+    compare("2B and 3B, varying widths", 4000, write_soft, None, "")
     compare("2B and 3B, 4 decimals", 4000, write_soft, 4, "")
     compare("2B and 3B, 4 decimals, gzip", 4000, write_soft, 4, ".gz")
     compare("2B and 3B, 17 decimals", 4000, write_soft, 17, "")

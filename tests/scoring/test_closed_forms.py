@@ -83,7 +83,10 @@ def test_a_cluster_for_each_of_many_snvs_needs_no_matrix():
 
 
 @pytest.mark.parametrize("separator", ["\t", " ", ",", "  "])
-def test_wide_rows_at_full_precision_are_read_exactly(separator, tmp_path):
-    values = np.random.default_rng(1).random((5, 1200))
-    np.savetxt(tmp_path / "m.txt", values, delimiter=separator)
+@pytest.mark.parametrize("form", ["%.18e", "%.14f", "%.3f", "%.0f", "%g"])
+def test_wide_rows_are_read_exactly(separator, form, tmp_path):
+    cells = np.char.mod(form, np.random.default_rng(1).random((5, 1200))).tolist()
+    cells[3][7] = "1e-09"  # as wide as a value with three decimals
+    (tmp_path / "m.txt").write_bytes("\r\n".join(map(separator.join, cells)).encode("utf-8-sig"))
+    values = [[float(cell) for cell in row] for row in cells]
     assert np.array_equal(np.vstack(list(number_blocks(tmp_path / "m.txt", 1200, 2))), values)

@@ -141,6 +141,11 @@ def test_a_plain_table_of_several_samples_with_a_report(tmp_path, clonesmith):
         score(tmp_path, path, purity=0.5)
 
 
+def test_a_sample_typed_two_ways_is_one(truth, tmp_path):
+    rows = [(c.name, "Tumour" if n % 2 else "TUMOUR", c.clone, SHARES[c.clone]) for n, c in enumerate(CALLS)]
+    assert answers(truth, table(tmp_path / "mine.tsv", "mutation sample cluster prevalence", rows)) == PERFECT
+
+
 def test_scoring_in_memory():
     truth = build_truth(CALLS, PARENTS, {"tumour": SHARES})
     result = Reconstruction([call.name for call in CALLS], CLONES, {"": SHARES}, False, PARENTS, {"": 0.7})
@@ -155,6 +160,7 @@ def test_scoring_in_memory():
         ([("v1", "T", 1, 100)], "line 2: ccf is 100; give a fraction"),
         ([("chr9:1", "T", 1, 1)], "places none of the truth's calls"),
         ([("v1", "A", 1, 1), ("v1", "B", 1, 1)], "has the samples 'A', 'B', but the truth has one sample"),
+        ([("", "T", 1, 1)], "line 2: mutation is ''"),
         ([], "no mutations"),
     ],
 )

@@ -103,7 +103,7 @@ def test_clonal_fraction_tells_the_two_merges_apart(study):
 
 def test_the_papers_four_metrics_meet_its_conditions_and_clonal_fraction_does_not(study):
     met = study.conditions[study.conditions["challenge"].isin(["2A", "3A"])]
-    assert len(met) == 8 and met[["MCC", "Pearson", "AJSD", "official"]].all(axis=None)
+    assert len(met) == 8 and met[["MCC", "Pearson", "AUPR", "AJSD", "official"]].all(axis=None)
     assert not met["cF"].all()
 
 

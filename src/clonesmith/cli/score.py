@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from clonesmith.cli.options import Json
+from clonesmith.cli.printing import print_table
 from clonesmith.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -73,8 +74,6 @@ def score(
     if as_json:
         print(json.dumps(scores.as_dict()))
     else:
-        from clonesmith.cli.printing import print_table
-
         print_table(table[0], table[1:])
 
 

@@ -12,7 +12,7 @@ from xopen import xopen
 
 from clonesmith.errors import InputError
 from clonesmith.formats.battenberg import SOLUTION_COLUMNS
-from clonesmith.formats.tables import Columns, find_header, fold, numbers, read_table
+from clonesmith.formats.tables import Columns, find_header, fold, numbers, read_table, whole_numbers
 from clonesmith.formats.text import open_text
 
 STATE_COLUMNS = ("total", "major", "minor", "fraction", "major2", "minor2")
@@ -135,8 +135,8 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _typed(path: Path, text: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     table = pd.DataFrame({"sample": text.get("sample", ""), "contig": text["contig"]})
-    table["start"] = numbers(path, text["start"]).astype(np.int64) + 1 - layout.first_base
-    table["end"] = numbers(path, text["end"]).astype(np.int64)
+    table["start"] = whole_numbers(path, text["start"]) + 1 - layout.first_base
+    table["end"] = whole_numbers(path, text["end"])
     for name in (*STATE_COLUMNS, "prevalence"):
         table[name] = numbers(path, text[name], blank=_MISSING) if name in text else np.nan
     if "total" not in layout.required:  # Battenberg's ntot is a measurement, and not a state's total

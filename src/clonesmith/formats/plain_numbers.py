@@ -1,17 +1,20 @@
 """Files of numbers with no header, read whole or in blocks of rows."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from clonesmith.errors import InputError
 from clonesmith.formats.text import open_text
 
-_PADDING = " \t\n,;"
+_PADDING = " \t\r\n,;"
+_WIDE = 1000  # columns, from which the faster ways of reading pay
 _LONG_VALUE = 14  # characters; past 15 digits, NumPy's parser is three times slower than pandas'
 
 
@@ -52,12 +55,17 @@ def read_numbers(path: Path, columns: int, *, missing: str | None = None) -> np.
 def number_blocks(path: Path, columns: int, rows: int) -> Iterator[np.ndarray]:
     """The file as blocks of `rows` rows of finite numbers; the last may be shorter."""
     with open_text(path) as text:
-        lines = data_lines(text)
+        lines = data_lines(text if columns < _WIDE else _long_lines(text))
         first = list(islice(lines, 1))
         lines, done = chain(first, lines), 0
         while block := list(islice(lines, rows)):
             yield _parse(path, block, done, columns, _separator(first[0]))
             done += len(block)
+
+
+def _long_lines(text: TextIO) -> Iterator[str]:
+    """A text file decodes 8 KiB at a time, which is slow for lines many times as long."""
+    return (line.decode("utf-8-sig") for line in io.BufferedReader(text.buffer, 2**20))  # type: ignore[type-var]
 
 
 def _separator(line: str) -> str | None:
@@ -69,7 +77,7 @@ def _separator(line: str) -> str | None:
 
 def _parse(path: Path, lines: list[str], first_row: int, columns: int, separator: str | None) -> np.ndarray:
     try:
-        values = _parse_long_values(lines, columns, separator)
+        values = _parse_wide(lines, columns, separator) if columns >= _WIDE else None
         if values is None:
             values = np.loadtxt(lines, delimiter=separator, comments=None, quotechar='"', ndmin=2)
         if values.shape == (len(lines), columns) and np.isfinite(values).all():
@@ -94,13 +102,37 @@ def _is_number(field: str) -> bool:
         return False
 
 
-def _parse_long_values(lines: list[str], columns: int, separator: str | None) -> np.ndarray | None:
-    """Wide rows at full precision, read as one long column; None where that would not be faster."""
-    if columns < 1000 or len(lines[0]) < _LONG_VALUE * columns or not _pandas_rounds_exactly():
+def _parse_wide(lines: list[str], columns: int, separator: str | None) -> np.ndarray | None:
+    """The values by a way that is faster than NumPy's parser, or None if the rows allow none."""
+    mark = separator or ("\t" if "\t" in lines[0] else " ")
+    first = lines[0].partition(mark)[0]
+    same_width = all(len(line) + 1 == columns * (len(first) + 1) for line in lines)
+    if same_width and re.fullmatch(r"\d(\.\d{1,14})?", first):
+        return _parse_fixed_point(lines, columns, mark, len(first))
+    if len(lines[0]) >= _LONG_VALUE * columns and _pandas_rounds_exactly():
+        return _parse_long_values(lines, columns, mark)
+    return None
+
+
+def _parse_fixed_point(lines: list[str], columns: int, mark: str, width: int) -> np.ndarray | None:
+    """Values like 1 or 0.250. Up to 15 digits are a whole number in a double, so one division is exact."""
+    cells = np.frombuffer((mark.join(lines) + mark).encode("ascii"), np.uint8).reshape(-1, width + 1).T.copy()
+    digits = [cells[place] - ord("0") for place in range(width) if place != 1]
+    punctuated = (cells[-1] == ord(mark)).all() and (width == 1 or (cells[1] == ord(".")).all())
+    if not punctuated or max(digit.max() for digit in digits) > 9:
         return None
+    values = digits[0].astype(float)
+    for digit in digits[1:]:
+        values *= 10
+        values += digit
+    values /= 10 ** (len(digits) - 1)
+    return values.reshape(-1, columns)
+
+
+def _parse_long_values(lines: list[str], columns: int, mark: str) -> np.ndarray | None:
+    """Values at full precision, read by pandas as one long column."""
     import pandas as pd
 
-    mark = separator or ("\t" if "\t" in lines[0] else " ")
     text = mark.join(lines).encode()
     ends = np.cumsum([len(line) + 1 for line in lines])
     marks = np.frombuffer(text, np.uint8) == ord(mark)

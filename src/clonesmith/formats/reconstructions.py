@@ -13,7 +13,15 @@ import numpy as np
 import pandas as pd
 
 from clonesmith.errors import InputError
-from clonesmith.formats.tables import find_header, fold, numbers, read_table
+from clonesmith.formats.tables import (
+    find_header,
+    fold,
+    label_key,
+    numbers,
+    read_table,
+    refuse_rows,
+    whole_numbers,
+)
 from clonesmith.formats.text import open_text
 
 log = logging.getLogger(__name__)
@@ -88,6 +96,7 @@ def _read_table(path: Path) -> Reconstruction:
     table = read_table(path, _REQUIRED, _OPTIONAL)
     if table.empty:
         raise InputError(f"{path} has a header but no mutations; check that the method finished")
+    refuse_rows(path, table["mutation"], table["mutation"] == "", "which names nothing; fill it in")
     table["cluster"] = _cluster_names(table["cluster"])
     placed = table.drop_duplicates(["mutation", "cluster"])
     again = placed["mutation"].duplicated()
@@ -101,13 +110,18 @@ def _read_table(path: Path) -> Reconstruction:
     column = next((name for name in ("ccf", "cellular_prevalence", "prevalence") if name in table), None)
     if column is not None:
         table = table[~table["cluster"].isin(_UNASSIGNED)]
-        samples = table["sample"] if "sample" in table else pd.Series("", table.index)
+        samples = _one_spelling(table["sample"]) if "sample" in table else pd.Series("", table.index)
         means = _levels(path, table[column]).groupby([samples, table["cluster"]], sort=False).mean()
         levels: dict[str, dict[str, float]] = {}
         for (sample, cluster), level in means.items():
             levels.setdefault(sample, {})[cluster] = level
         result.levels, result.levels_are_ccf = levels, column != "prevalence"
     return result
+
+
+def _one_spelling(column: pd.Series) -> pd.Series:
+    first: dict[str, str] = {}
+    return column.map({name: first.setdefault(label_key(name), name) for name in column.unique()})
 
 
 def _cluster_names(column: pd.Series) -> pd.Series:
@@ -135,7 +149,7 @@ def _beside(folder: Path, name: str) -> Path:
 
 def _read_dpclust(folder: Path, prefix: str) -> Reconstruction:
     def sites(table: pd.DataFrame) -> list[str]:
-        return (table["chr"] + ":" + numbers(path, table["end"]).astype(int).astype(str)).tolist()
+        return (table["chr"] + ":" + whole_numbers(path, table["end"]).astype(str)).tolist()
 
     path = _beside(folder, f"{prefix}bestConsensusAssignments.bed")
     table = read_table(path, {"chr": (), "end": (), "cluster": ()})

@@ -58,7 +58,12 @@ def _recall_figure(rows: Sequence[Accuracy]) -> Figure:
                 axes.errorbar(places, recall, [recall - low, high - recall], marker="o", elinewidth=0.7)
             )
         axes.set_xticks(range(len(VAF_BINS)), VAF_BINS, rotation=45, ha="right")
-        axes.set(title=kind, xlabel="Expected allele fraction", ylim=(-0.03, 1.03))
+        axes.set(
+            title=kind,
+            xlabel="Expected allele fraction",
+            xlim=(-0.5, len(VAF_BINS) - 0.5),
+            ylim=(-0.03, 1.03),
+        )
     panels[0].set_ylabel("Recall")
     if callsets:
         figure.legend(lines, callsets, loc="outside upper center", ncols=3, frameon=False)

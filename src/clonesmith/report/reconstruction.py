@@ -92,12 +92,17 @@ def _prevalences(sample: str, truth: Composition, answer: Composition) -> list[S
     figure = Figure(figsize=(7, 2.8))
     axes = figure.subplots()
     rows: list[Sequence[object]] = []
-    for side, title, colour in (truth, "true", COLOUR), (answer, "predicted", PREDICTED_COLOUR):
+    for side, title, colour, width in (
+        (truth, "true", COLOUR, 4),
+        (answer, "predicted", PREDICTED_COLOUR, 1.8),
+    ):
         largest = ""
         if side.counts is not None and side.prevalences is not None:
             order = np.argsort(-side.prevalences, kind="stable")
             edges = np.append(0, side.counts[order].cumsum())
-            axes.stairs(side.prevalences[order], edges, baseline=None, label=title, color=colour, linewidth=2)
+            axes.stairs(
+                side.prevalences[order], edges, baseline=None, label=title, color=colour, linewidth=width
+            )
             shown = [f"{side.prevalences[row]:.3f} ({side.counts[row]:,})" for row in order[:MOST_CLUSTERS]]
             largest = ", ".join(shown + ["..."] * (len(order) > MOST_CLUSTERS))
         rows.append(

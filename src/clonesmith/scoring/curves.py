@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-RUN_ITEMS = 2**22  # sorted at a time
-MERGE_ITEMS = 2**18  # merged at a time
+RUN_ITEMS = 2**21  # sorted at a time
+MERGE_ITEMS = 2**17  # merged at a time
 INDEX_STEP = 256  # every so-manyth key of a run stays in memory
 
 

@@ -87,7 +87,7 @@ def _match(truth: Truth, result: Reconstruction) -> np.ndarray:
     at: dict[tuple[str, int], list[int]] = {}
     for call, site in enumerate(sites):
         at.setdefault((key(site.contig), site.position), []).append(call)
-    named = _by_name(truth, sites)
+    named = {site.name: site for site in sites if site.name != "."}
     for row in others:
         mutation = result.mutations[row]
         if mutation in named:
@@ -102,15 +102,6 @@ def _match(truth: Truth, result: Reconstruction) -> np.ndarray:
                 rows[call] = row
                 break
     return rows
-
-
-def _by_name(truth: Truth, sites: Sequence[Site]) -> dict[str, Site]:
-    """Sites by their ID, in the scoring VCF or in the simulated truth beside it."""
-    named = {site.name: site for site in sites if site.name != "."}
-    somatic = truth.sites.with_name("somatic.vcf.gz") if isinstance(truth.sites, Path) else None
-    if not named and somatic is not None and somatic.is_file():
-        return {site.name: site for site in _read_sites(somatic)}
-    return named
 
 
 def _compositions(
