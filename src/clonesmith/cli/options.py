@@ -34,3 +34,21 @@ Force = Annotated[bool, typer.Option("--force", help="Replace another run's resu
 SexOption = Annotated[
     Literal["female", "male"] | None, typer.Option("--sex", help="By default, read from the depth on X.")
 ]
+ReadFormat = Annotated[
+    Literal["bam", "cram", "fastq"],
+    typer.Option("--format", case_sensitive=False, help="How the reads are written."),
+]
+TopUp = Annotated[
+    bool,
+    typer.Option(
+        "--top-up", help="Where the donor is too shallow, make up the rest with synthetic fragments."
+    ),
+]
+Aligner = Annotated[
+    Literal["bwa-mem", "minimap2"] | None,
+    typer.Option("--aligner", help="Realign indel and junction reads to the whole genome with this program."),
+]
+AlignerIndex = Annotated[
+    Path | None,
+    typer.Option("--aligner-index", metavar="PATH", help="Its index. By default, the reference's path."),
+]

@@ -8,13 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from clonesmith.cli.options import (
+    Aligner,
+    AlignerIndex,
     Force,
     Json,
     OptionalBam,
     OptionalFasta,
     OptionalVcf,
+    ReadFormat,
     Regions,
     Threads,
+    TopUp,
     VcfSample,
 )
 from clonesmith.errors import UsageError
@@ -31,6 +35,16 @@ def simulate(
     donor: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A donor from `prepare`, in place of the three above.")
     ] = None,
+    counts_only: Annotated[
+        bool,
+        typer.Option("--counts-only", help="Draw read counts, logR and BAF, with no donor and no reads."),
+    ] = False,
+    genome: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BUILD", help="With --counts-only and no --reference: GRCh37 or GRCh38. [default: GRCh38]"
+        ),
+    ] = None,
     sample: VcfSample = None,
     regions: Regions = None,
     signatures: Annotated[
@@ -46,6 +60,10 @@ def simulate(
     depth_fraction: Annotated[
         float, typer.Option(min=0, max=1, help="Keep this share of every sample: a subset of the full run.")
     ] = 1.0,
+    read_format: ReadFormat = "bam",
+    top_up: TopUp = False,
+    aligner: Aligner = None,
+    aligner_index: AlignerIndex = None,
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**63 - 1, help="Overrides the design's seed.")
     ] = None,
@@ -59,8 +77,18 @@ def simulate(
     """Make a tumour, its matched normal and their truth from a normal BAM."""
     if not depth_fraction > 0:
         raise UsageError("--depth-fraction must be above 0")
-    if donor is None and not (bam and vcf and reference):
-        raise UsageError("give --bam, --vcf and --reference, or a --donor made by `clonesmith prepare`")
+    if counts_only and (bam or vcf or donor or sample):
+        raise UsageError("--counts-only uses no donor; leave out --bam, --vcf, --sample and --donor")
+    if counts_only and (top_up or aligner or read_format != "bam"):
+        raise UsageError("--counts-only writes no reads; leave out --format, --top-up and --aligner")
+    if aligner_index and not aligner:
+        raise UsageError("--aligner-index needs --aligner")
+    if genome and (reference or not counts_only):
+        raise UsageError("--genome goes with --counts-only, in place of --reference")
+    if not counts_only and donor is None and not (bam and reference):
+        raise UsageError(
+            "give --bam and --reference (and a --vcf if you have one), or a --donor made by `clonesmith prepare`"
+        )
     if donor is not None and (vcf or sample):
         raise UsageError("a prepared --donor already holds its germline; leave out --vcf and --sample")
     if outdir is None and not dry_run:
@@ -68,6 +96,7 @@ def simulate(
 
     from clonesmith.donor.prepare import DonorFiles
     from clonesmith.donor.stored import PreparedDonor
+    from clonesmith.reads.outside_aligner import OutsideAligner
     from clonesmith.simulate import run
     from clonesmith.simulate.plan import Settings
     from clonesmith.tumour.host import MutationInputs
@@ -76,8 +105,17 @@ def simulate(
         PreparedDonor(donor, bam, reference) if donor else DonorFiles(bam or Path(), vcf, reference, sample)
     )
     mutations = MutationInputs(tuple(signatures or ()), replication_timing, tuple(weights or ()))
-    settings = Settings(seed, regions, depth_fraction, mutations)
-    if dry_run or outdir is None:
+    outside = OutsideAligner(aligner, aligner_index or source.reference or Path()) if aligner else None
+    settings = Settings(seed, regions, depth_fraction, mutations, read_format, top_up, outside)
+    if counts_only:
+        from clonesmith.simulate.counts_only import run as counts
+
+        build = reference or genome or "GRCh38"
+        if dry_run or outdir is None:
+            summary = counts.summary(counts.plan_counts(design, build, settings))
+        else:
+            summary = counts.simulate_counts(design, build, outdir, settings, force=force, command=sys.argv)
+    elif dry_run or outdir is None:
         summary = run.dry_run(design, source, settings, threads=threads)
     else:
         summary = run.simulate(
@@ -87,15 +125,22 @@ def simulate(
 
 
 def describe(summary: dict[str, Any], outdir: Path | None) -> str:
+    has_donor = "donor_depth" in summary
+    source = f"donor: {summary['donor_depth']:.1f}x" if has_donor else "counts only,"
     lines = [
-        f"donor: {summary['donor_depth']:.1f}x over {summary['region_bases']:,} bases, {summary['sex']}",
+        f"{source} over {summary['region_bases']:,} bases, {summary['sex']}",
         f"clones: {summary['clones']:,}; small variants: {summary['small_variants']:,}; "
         f"junctions: {summary['junctions']:,}",
     ]
     for name, sample in summary["samples"].items():
-        most = int(sample["most_depth"] * 10 + 1e-6) / 10  # rounded down, so that it can be asked for
-        lines.append(f"{name}: {sample['depth']:.1f}x (the donor allows {most:g}x)")
-    lines.append(f"depth is limited by {summary['limited_by']}")
+        lines.append(f"{name}: {sample['depth']:.1f}x")
+        if has_donor:
+            most = int(sample["most_depth"] * 10 + 1e-6) / 10  # rounded down, so that it can be asked for
+            lines[-1] += f" (the donor allows {most:g}x)"
+        if "orphans" in sample:
+            lines[-1] += f"; {sample['orphans']:,} reads without their mate"
+    if has_donor:
+        lines.append(f"depth is limited by {summary['limited_by']}")
     lines.append(
         f"written to {outdir}, with the truth in {outdir / 'truth'}" if outdir else "nothing was written"
     )

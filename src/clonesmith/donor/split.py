@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 
 from clonesmith.donor.labelled import Donor, Labels
 from clonesmith.donor.prepare import DonorFiles, check_donor, label_donor
 from clonesmith.formats.genome import CONTIG_SHIFT, UNPLACED
+from clonesmith.formats.outputs import safe_name
 from clonesmith.formats.sex_chromosomes import haploid_stretches
 from clonesmith.reads.pieces import join_pieces, write_pieces
 from clonesmith.workers import run_tasks
@@ -20,12 +20,6 @@ from clonesmith.workspace import Workspace, stamp, workspace
 Router = Callable[
     [int, Labels], np.ndarray
 ]  # from a tile's labels to each record's output; negative for none
-
-
-def bam_name(text: str) -> str:
-    """A contig's or a clone's name as a file name that is not hidden and stays in its folder."""
-    name = quote(text, safe="+")
-    return f"{'%2E' + name[1:] if name.startswith('.') else name}.bam"
 
 
 def split_donor(
@@ -41,7 +35,7 @@ def split_donor(
     pieces = run_tasks(
         partial(_split_tile, donor, route, work.scratch), range(donor.tile_count), threads, "Writing"
     )
-    join_pieces(pieces, lambda output: (work.results / bam_name(name_of(output)), header), always)
+    join_pieces(pieces, lambda output: (work.results / f"{safe_name(name_of(output))}.bam", header), always)
 
 
 def _split_tile(donor: Donor, route: Router, folder: Path, tile: int) -> Path:

@@ -1,12 +1,14 @@
 """Outputs that appear whole or not at all, and never on top of an input."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import quote
 
 from clonesmith.errors import UsageError
 
@@ -64,3 +66,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     with open(partial, "wb") as file:
         yield file
     os.replace(partial, path)
+
+
+def safe_name(text: str) -> str:
+    """Any text as part of a file name that is not hidden and stays in its folder."""
+    return re.sub(r"^\.", "%2E", quote(text, safe="+"))

@@ -52,6 +52,10 @@ class Reference:
     def has(self, contig: int) -> bool:
         return contig in self._fasta_names
 
+    def is_spelled_alike(self) -> bool:
+        """Whether the FASTA has every contig, under the very name that `contigs` gives it."""
+        return [self._fasta_names.get(contig) for contig in range(len(self.contigs))] == self.contigs.names
+
     def fetch(self, start: int, end: int) -> bytes:
         """Upper-case bases from one place to another, with N wherever the FASTA has none."""
         first, last = start // _CHUNK, (end - 1) // _CHUNK

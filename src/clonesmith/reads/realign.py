@@ -1,13 +1,16 @@
 """Giving a read with new bases its new records, in the donor's style."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from clonesmith.formats.genome import UNPLACED
 from clonesmith.formats.reference import Reference, reverse_complement
 from clonesmith.reads import flags
-from clonesmith.reads.aligner import Hit, WindowAligner, Windows
+from clonesmith.reads.aligner import Hit, Query, Windows, align_in_windows
 from clonesmith.reads.fragment import Read, is_long, is_part, link_parts
 from clonesmith.reads.header import Header
+from clonesmith.reads.outside_aligner import OutsideAligner
 from clonesmith.reads.per_base import reorient
 from clonesmith.reads.record import HARD_CLIP, SOFT_CLIP, Record
 from clonesmith.reads.retag import Comparison, retag
@@ -36,16 +39,43 @@ class SplitStyle:
         )
 
 
-class Realigner:
-    def __init__(self, reference: Reference, header: Header) -> None:
-        self.reference, self.style = reference, SplitStyle.of(header)
-        self.aligner = WindowAligner(reference)
+class Job(NamedTuple):
+    read: Read
+    rebuilt: Record  # its primary with new bases, and still with the old alignment
+    windows: Windows
 
-    def realign(self, read: Read, rebuilt: Record, windows: Windows) -> None:
-        """Replace a read's records. `rebuilt` is its primary with new bases, and still with the old alignment."""
+
+class Realigner:
+    def __init__(self, reference: Reference, header: Header, aligner: OutsideAligner | None = None) -> None:
+        self.reference, self.style, self.aligner = reference, SplitStyle.of(header), aligner
+
+    def realign(self, jobs: Sequence[Job]) -> None:
+        """Replace each read's records."""
+        if not jobs:
+            return
+        queries = [self._query(job) for job in jobs]
+        if self.aligner:
+            found = self.aligner.align(self.reference.contigs, queries)
+        else:
+            found = align_in_windows(self.reference, queries)
+        for job, query, hits in zip(jobs, queries, found, strict=True):
+            left_out = len(job.rebuilt.bases) - len(query.bases)
+            self._replace(job.read, job.rebuilt, [_with_tail(hit, left_out) for hit in hits])
+
+    def _query(self, job: Job) -> Query:
+        original, bases, preset = job.read.primary, job.rebuilt.bases, None
+        assert original is not None
+        if is_long(original):
+            accurate = Comparison(original, self.reference).divergence < _ACCURATE_DIVERGENCE
+            preset = "map-hifi" if accurate else "map-ont"
+        used = int(original.number(b"XC") or len(bases))  # `bwa aln -q` leaves out a poor 3' end
+        return Query(
+            (reverse_complement(bases) if original.reverse else bases)[:used].decode(), job.windows, preset
+        )
+
+    def _replace(self, read: Read, rebuilt: Record, hits: list[Hit]) -> None:
         original = read.primary
         assert original is not None
-        hits = self._align(original, rebuilt.bases, windows)
         parts = [self._place(rebuilt, hit, original, first=hit is hits[0]) for hit in hits]
         if parts:
             link_parts(
@@ -61,24 +91,6 @@ class Realigner:
         alternatives = [other for other in read.others if same and not is_part(other) and not other.bases]
         read.primary, read.others, read.moved_from = parts[0], parts[1:] + alternatives, original
 
-    def _align(self, original: Record, bases: bytes, windows: Windows) -> list[Hit]:
-        """Hits for the read as it was sequenced."""
-        preset = None
-        if is_long(original):
-            accurate = Comparison(original, self.reference).divergence < _ACCURATE_DIVERGENCE
-            preset = "map-hifi" if accurate else "map-ont"
-        used = int(original.number(b"XC") or len(bases))  # `bwa aln -q` leaves out a poor 3' end
-        sequenced = reverse_complement(bases) if original.reverse else bases
-        hits = self.aligner.align(sequenced[:used], windows, preset)
-        if used < len(bases):
-            for hit in hits:
-                side = 0 if hit.reverse else -1
-                clipped = hit.cigar.pop(side)[1] if hit.cigar[side][0] == SOFT_CLIP else 0
-                hit.cigar.insert(
-                    0 if hit.reverse else len(hit.cigar), (SOFT_CLIP, clipped + len(bases) - used)
-                )
-        return hits
-
     def _place(self, rebuilt: Record, hit: Hit, original: Record, *, first: bool) -> Record:
         record = rebuilt.copy()
         record.start, record.cigar = hit.start, hit.cigar
@@ -88,12 +100,21 @@ class Realigner:
             reorient(record, slice(None, None, -1))
         # A window knows nothing of repeats elsewhere, so the donor's mapping quality is the better guide.
         if not (first and _overlap(record, original)):
-            record.mapq = min(hit.mapq, original.mapq)
+            record.mapq = hit.mapq if self.aligner else min(hit.mapq, original.mapq)
         if not first:
             record.flag |= self.style.flag
             if not self.style.soft_clipped:
                 _hard_clip(record)
         return record
+
+
+def _with_tail(hit: Hit, length: int) -> Hit:
+    """With more bases clipped at the read's 3' end."""
+    if not length:
+        return hit
+    cigar = hit.cigar[::-1] if hit.reverse else list(hit.cigar)
+    cigar.append((SOFT_CLIP, length + (cigar.pop()[1] if cigar[-1][0] == SOFT_CLIP else 0)))
+    return hit._replace(cigar=cigar[::-1] if hit.reverse else cigar)
 
 
 def _overlap(one: Record, other: Record) -> bool:

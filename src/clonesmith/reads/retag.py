@@ -1,6 +1,7 @@
 """Keeping a record's alignment tags true after its bases or its alignment change."""
 
 import re
+from io import StringIO
 from itertools import groupby
 from typing import NamedTuple
 
@@ -128,6 +129,27 @@ def _as_matches(cigar: Cigar) -> Cigar:
     return [(operation, sum(length for _, length in steps)) for operation, steps in runs]
 
 
+def _difference_string(record: Record, cigar: Cigar, reference: Reference, *, long: bool) -> str:
+    """minimap2's cs, from a CIGAR in =/X form."""
+    query, target = (
+        StringIO(record.bases.decode().lower()),
+        StringIO(reference.fetch(record.start, record.end).decode().lower()),
+    )
+    parts = []
+    for operation, length in cigar:
+        read, known = (
+            query.read(length * (operation in ON_QUERY)),
+            target.read(length * (operation in ON_REFERENCE)),
+        )
+        if operation == EQUAL:
+            parts.append(f"={read.upper()}" if long else f":{length}")
+        elif operation == DIFFERENT:
+            parts += [f"*{old}{new}" for old, new in zip(known, read, strict=True)]
+        elif operation in (INSERTION, DELETION):
+            parts.append(f"+{read}" if read else f"-{known}")
+    return "".join(parts)
+
+
 def retag(record: Record, original: Record, reference: Reference) -> int:
     """Update `record`, which has `original`'s tags, and give it that one's style of CIGAR; return its NM.
 
@@ -136,6 +158,10 @@ def retag(record: Record, original: Record, reference: Reference) -> int:
     new = Comparison(record, reference)
     record.update_number(b"NM", new.distance)
     record.update_text(b"MD", new.md)
+    if b"cs" in record.tags:
+        record.update_text(
+            b"cs", _difference_string(record, new.cigar, reference, long=b"=" in record.tags[b"cs"])
+        )
     if any(operation in (EQUAL, DIFFERENT) for operation, _ in original.cigar[:4]):
         record.cigar = new.cigar
     score, measured = original.number(b"AS"), _MEASURES.keys() & original.tags.keys()

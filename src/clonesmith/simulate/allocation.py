@@ -4,7 +4,7 @@ import numpy as np
 
 from clonesmith.donor.labelled import Labels
 from clonesmith.reads.hashing import uniform
-from clonesmith.tumour.budget import Budget
+from clonesmith.tumour.budget import Budget, donor_shares
 from clonesmith.tumour.design import NORMAL
 from clonesmith.tumour.model import Tumour
 
@@ -20,11 +20,9 @@ class Allocation:
 
     def __init__(self, tumour: Tumour, budget: Budget) -> None:
         self.tumour = tumour
-        widths = (
-            (budget.rates[:, None, None] * tumour.mean_copies)
-            .transpose(0, 2, 1)
-            .reshape(len(budget.rates), -1)
-        )
+        given, lacking = donor_shares(tumour, budget)
+        self.shortfall = lacking * budget.fraction
+        widths = given.transpose(0, 2, 1).reshape(len(given), -1)
         self._lows = np.cumsum(widths, axis=0) - widths
         if NORMAL in tumour.samples:
             self._lows[-1] = 1 - widths[-1] * budget.fraction

@@ -1,16 +1,19 @@
 """Making one fragment's records read as its template does."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from clonesmith.donor.labelled import Donor
 from clonesmith.formats import intervals
+from clonesmith.formats.alleles import trim
 from clonesmith.formats.genome import CONTIG_SHIFT
 from clonesmith.reads.aligner import Windows
 from clonesmith.reads.fragment import Read, fix_mates, group_reads, is_long, is_part
-from clonesmith.reads.realign import Realigner
+from clonesmith.reads.outside_aligner import OutsideAligner
+from clonesmith.reads.realign import Job, Realigner
 from clonesmith.reads.record import SOFT_CLIP, Record
 from clonesmith.simulate.rebuild import Rebuilt, rebuild
 from clonesmith.simulate.strand import NONE, Strand
@@ -24,33 +27,44 @@ _MARGIN = 150  # that a window must leave round a read's bases
 
 @dataclass(slots=True)
 class EditedFragment:
-    records: list[Record] = field(default_factory=list)
+    reads: list[Read]
+    jobs: list[Job] = field(default_factory=list)  # its reads that wait for realignment
     given: set[int] = field(default_factory=set)  # the small variants that its aligned bases show
     junctions: set[int] = field(default_factory=set)
     rebuilt: list[Record] = field(default_factory=list)  # the donor's records that were replaced
     spans: list[tuple[int, int]] = field(default_factory=list)  # where the replacements' bases come from
 
+    @property
+    def records(self) -> list[Record]:
+        return [record for read in self.reads for record in read.records]
+
 
 class FragmentEditor:
-    def __init__(self, tumour: Tumour, donor: Donor) -> None:
+    def __init__(self, tumour: Tumour, donor: Donor, aligner: OutsideAligner | None) -> None:
         assert donor.reference is not None
         self.tumour, self.reference = tumour, donor.reference
-        self.realigner = Realigner(donor.reference, donor.source.header)
+        self.realigner = Realigner(donor.reference, donor.source.header, aligner)
         self.longest_insert: int = donor.facts["longest_proper_insert"]
 
-    def edit(self, records: Sequence[Record], templates: Sequence[Template | None]) -> EditedFragment:
-        """Each record has the template at its own place, or None if nothing happens there."""
-        template_of = dict(zip(records, templates, strict=True))
-        result, reads = EditedFragment(), group_reads(records)
-        for read in reads:
-            self._edit_read(read, template_of, result)
-        if any(read.moved_from for read in reads):
-            fix_mates(reads, self.longest_insert)
-        result.records = [record for read in reads for record in read.records]
-        return result
+    def edit(self, fragments: Iterable[Mapping[Record, Template | None]]) -> list[EditedFragment]:
+        """Each record comes with the template at its own place, or None if nothing happens there."""
+        results = []
+        for template_of in fragments:
+            results.append(EditedFragment(group_reads(list(template_of))))
+            for read in results[-1].reads:
+                self._edit_read(read, template_of, results[-1])
+        self.finish(results)
+        return results
+
+    def finish(self, results: Sequence[EditedFragment]) -> None:
+        """Realign what waits for it, all together, and make each fragment's mate fields true."""
+        self.realigner.realign([job for result in results for job in result.jobs])
+        for result in results:
+            if any(read.moved_from for read in result.reads):
+                fix_mates(result.reads, self.longest_insert)
 
     def _edit_read(
-        self, read: Read, template_of: dict[Record, Template | None], result: EditedFragment
+        self, read: Read, template_of: Mapping[Record, Template | None], result: EditedFragment
     ) -> None:
         table, changes, reshaped = self.tumour.variant_table, [], None
         for part in read.records:
@@ -75,7 +89,9 @@ class FragmentEditor:
         if changes:
             substitute(read, changes, self.reference)
         if reshaped and read.primary:
-            self._replace(read, read.primary, rebuild(read.primary, *reshaped), result)
+            rebuilt = rebuild(read.primary, *reshaped)
+            result.rebuilt.append(read.primary)
+            self.replace(read, rebuilt, result, align=rebuilt.record.bases != read.primary.bases)
 
     def _reshapes(self, record: Record, template: Template, variants: list[int], low: int, high: int) -> bool:
         table = self.tumour.variant_table
@@ -88,14 +104,14 @@ class FragmentEditor:
             )
         )
 
-    def _replace(self, read: Read, primary: Record, rebuilt: Rebuilt, result: EditedFragment) -> None:
+    def replace(self, read: Read, rebuilt: Rebuilt, result: EditedFragment, *, align: bool) -> None:
+        """Note what a read's new bases show, and queue it for the aligner if asked."""
         shown = self._shown(rebuilt.strand)
         spans = _source_spans(rebuilt.strand)
         result.given.update(shown)
         result.junctions |= rebuilt.junctions
-        result.rebuilt.append(primary)
         result.spans += spans
-        if rebuilt.record.bases != primary.bases:
+        if align:
             indels = [
                 self.tumour.variants[each].place for each in shown if self.tumour.variant_table.is_indel[each]
             ]
@@ -103,20 +119,14 @@ class FragmentEditor:
                 end.place for each in sorted(rebuilt.junctions) for end in self.tumour.junctions[each].ends
             ]
             elsewhere = [(other.start, other.end) for other in read.others if is_part(other)]
-            self.realigner.realign(read, rebuilt.record, self._windows(indels[:1] + ends, spans + elsewhere))
+            result.jobs.append(Job(read, rebuilt.record, self._windows(indels[:1] + ends, spans + elsewhere)))
 
     def _shown(self, strand: Strand) -> list[int]:
-        """A deletion shows only with a base on each side."""
-        marks = strand.variants[strand.variants != NONE].tolist()
-        variants = self.tumour.variants
-        return [
-            each
-            for each in sorted(set(marks))
-            if marks.count(each) > 1
-            or len(variants[each].alt) > 1
-            or len(variants[each].ref) == 1
-            or variants[each].alt != variants[each].ref[:1]
-        ]
+        """A plain deletion shows only with a base on each side."""
+        marks = Counter(strand.variants[strand.variants != NONE].tolist())
+        return sorted(
+            each for each, bases in marks.items() if bases > 1 or trim(*self.tumour.variants[each][:3])[2]
+        )
 
     def _windows(self, events: list[int], spans: list[tuple[int, int]]) -> Windows:
         """Round the events, so that their reads share an index; and round any bases that lie further off."""
@@ -142,7 +152,6 @@ def _soft_clip(record: Record, side: int) -> int:
 
 def _source_spans(strand: Strand) -> list[tuple[int, int]]:
     """The runs of reference that the bases come from. A run goes on over an indel of the read's own."""
-    if not strand.length:
-        return []
-    jumps = np.flatnonzero(np.abs(np.diff(strand.places)) >= 50) + 1
-    return [(int(run.min()), int(run.max()) + 1) for run in np.split(strand.places, jumps)]
+    places = strand.places[strand.places != NONE]
+    runs = np.split(places, np.flatnonzero(np.abs(np.diff(places)) >= 50) + 1)
+    return [(int(run.min()), int(run.max()) + 1) for run in runs if len(run)]

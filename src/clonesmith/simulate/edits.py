@@ -46,7 +46,7 @@ class Counts(NamedTuple):
     def add(self, sightings: Iterable[np.ndarray]) -> None:
         """`sightings` are a `tally` for each field."""
         for total, (sample, index, count) in zip(self, sightings, strict=True):
-            total[sample, index] += count
+            np.add.at(total, (sample, index), count)
 
 
 def tally(samples: np.ndarray, indexes: np.ndarray) -> np.ndarray:

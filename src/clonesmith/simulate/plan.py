@@ -13,6 +13,7 @@ from clonesmith.formats.bed import read_bed
 from clonesmith.formats.checksums import sha256
 from clonesmith.formats.genome import Contigs
 from clonesmith.formats.germline import Haplotypes
+from clonesmith.reads.outside_aligner import OutsideAligner
 from clonesmith.tumour.budget import Budget, Supply, plan_budget
 from clonesmith.tumour.design import Design
 from clonesmith.tumour.evolution import grow_tumour
@@ -28,6 +29,9 @@ class Settings:
     regions: Path | None = None
     depth_fraction: float = 1.0
     mutations: MutationInputs = field(default_factory=MutationInputs)
+    read_format: str = "bam"  # or cram, or fastq
+    top_up: bool = False
+    aligner: OutsideAligner | None = None
 
     def paths(self) -> list[Path]:
         return [*filter(None, [self.regions]), *self.mutations.paths()]
@@ -81,4 +85,9 @@ def make_plan(design: Design, donor: Donor, settings: Settings) -> Plan:
     design = settings.seeded(design)
     regions = read_regions(settings.regions, donor.contigs) if settings.regions else None
     tumour = grow_tumour(design, host_of(donor, design, regions), settings.mutations)
-    return Plan(tumour, plan_budget(tumour, Supply.measure(tumour, donor.bases_in), settings.depth_fraction))
+    return Plan(
+        tumour,
+        plan_budget(
+            tumour, Supply.measure(tumour, donor.bases_in), settings.depth_fraction, top_up=settings.top_up
+        ),
+    )

@@ -4,6 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Iterable, Sequence
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from clonesmith.errors import UsageError
 from clonesmith.formats.outputs import refuse_to_overwrite
 from clonesmith.reads.pieces import join_pieces
 from clonesmith.simulate.plan import Plan, Settings, make_plan, read_regions
+from clonesmith.simulate.read_formats import convert
 from clonesmith.simulate.stages import Stages
 from clonesmith.simulate.truth.folder import write_run_record, write_truth
 from clonesmith.tumour.design import Design
@@ -24,6 +26,7 @@ from clonesmith.workers import run_tasks
 from clonesmith.workspace import stamp, workspace
 
 DonorInput = DonorFiles | PreparedDonor
+COUNTS, SNPS = "counts.tsv", "snps.tsv.gz"  # what a counts-only run writes in place of reads
 
 
 def simulate(
@@ -47,16 +50,17 @@ def simulate(
     identity = [
         design_fields(settings.seeded(design)),
         [stamp(path) for path in (*donor.paths(), *settings.paths())],
-        [getattr(donor, "sample", None), repr(settings)],
+        settings.aligner and settings.aligner.index_file().exists() and stamp(settings.aligner.index_file()),
+        [getattr(donor, "sample", None), getattr(donor, "call_within", None), repr(settings)],
     ]
     fingerprint = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
-    earlier = _earlier_outputs(
+    earlier = earlier_outputs(
         outdir, [*design.prevalences(), "normal"], inputs, None if force else fingerprint
     )
     with workspace(outdir, fingerprint, inputs) as work:
         labelled = _open(design, donor, settings, work.scratch, threads)
         plan = make_plan(design, labelled, settings)
-        stages = Stages(labelled, plan.tumour, plan.budget, work.scratch / "tiles")
+        stages = Stages(labelled, plan.tumour, plan.budget, work.scratch / "tiles", settings.aligner)
         tiles = range(labelled.tile_count)
         _ = stages.touched_open_families  # once, before the workers fork
         for _ in run_tasks(stages.edit_tile, tiles, threads, "Editing"):
@@ -64,16 +68,23 @@ def simulate(
         counts = stages.route()
         pieces = run_tasks(stages.write_tile, tiles, threads, "Writing")
         write_truth(work.results / "truth", plan.tumour, plan.budget, counts)
+        samples = join_samples(pieces, labelled, plan, work.results)
+        if settings.read_format != "bam":
+            assert labelled.reference is not None
+            for name, written in samples.items():
+                bam = work.results / written["file"]
+                samples[name] = convert(bam, settings.read_format, labelled.reference, work.scratch, threads)
         facts = {
             "command": list(command),
             "fingerprint": fingerprint,
             "inputs": labelled.facts["inputs"] | settings.described(),
-            "samples": join_samples(pieces, labelled, plan, work.results),
+            "samples": samples,
         }
         write_run_record(work.results / "truth", plan.tumour, plan.budget, facts)
         for path in earlier:
             path.unlink(missing_ok=True)
-    return plan.summary()
+    summary = plan.summary()
+    return summary | {"samples": {name: each | samples[name] for name, each in summary["samples"].items()}}
 
 
 def dry_run(
@@ -85,7 +96,7 @@ def dry_run(
         return make_plan(design, _open(design, donor, settings, Path(scratch), threads), settings).summary()
 
 
-def join_samples(pieces: Iterable[Path], donor: Donor, plan: Plan, folder: Path) -> dict[str, dict[str, str]]:
+def join_samples(pieces: Iterable[Path], donor: Donor, plan: Plan, folder: Path) -> dict[str, dict[str, Any]]:
     """Write each sample's BAM from the tiles' pieces; return its file name and checksum."""
     names = plan.tumour.samples
     paths = [folder / f"{name}.bam" for name in names]
@@ -98,10 +109,12 @@ def join_samples(pieces: Iterable[Path], donor: Donor, plan: Plan, folder: Path)
 
 
 def _open(design: Design, donor: DonorInput, settings: Settings, scratch: Path, threads: int) -> Donor:
+    if settings.aligner:
+        settings.aligner.check()
     if isinstance(donor, PreparedDonor):
         return donor.open(scratch)
-    if donor.vcf is None or donor.reference is None:
-        raise UsageError("a simulation needs the donor's --vcf and --reference")
+    if donor.reference is None:
+        raise UsageError("a simulation needs the donor's --reference")
     checked = check_donor(donor, scratch)
     contigs = checked.source.header.contigs
     regions = read_regions(settings.regions, contigs) if settings.regions else contigs.place_intervals({})
@@ -109,10 +122,13 @@ def _open(design: Design, donor: DonorInput, settings: Settings, scratch: Path, 
     return label_donor(checked, scratch, threads)
 
 
-def _earlier_outputs(
+def earlier_outputs(
     outdir: Path, samples: list[str], inputs: list[Path], fingerprint: str | None
 ) -> list[Path]:
-    """The files that this run replaces, run.json first. UsageError if they are another run's, unless forced."""
+    """The files that this run replaces, run.json first. UsageError if they are another run's, unless forced.
+
+    `samples` are those whose reads it writes: none in a counts-only run.
+    """
     record_path, record = outdir / "truth" / "run.json", {}
     if record_path.is_file():
         try:
@@ -122,7 +138,12 @@ def _earlier_outputs(
                 f"{record_path} is not a simulation's record; choose another --outdir"
             ) from error
     names = {*samples, *(Path(name).name for name in record.get("samples", ()))}
-    reads = [outdir / f"{name}.bam{index}" for name in sorted(names) for index in ("", ".bai", ".csi")]
+    suffixes = (".bam", ".bam.bai", ".bam.csi", ".cram", ".cram.crai", ".*_*.fastq.gz")
+    reads = [
+        path for name in sorted(names) for suffix in suffixes for path in outdir.glob(escape(name) + suffix)
+    ]
+    if not samples or record.get("counts_only"):
+        reads += [outdir / COUNTS, outdir / SNPS]
     truth = [path for path in sorted((outdir / "truth").glob("*")) if path.is_file()]
     found = [path for path in (record_path, *reads, *truth) if path.exists()]
     refuse_to_overwrite(found, inputs)

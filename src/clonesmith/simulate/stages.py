@@ -19,10 +19,12 @@ from clonesmith.formats import intervals
 from clonesmith.formats.arrays import Arrays, load_arrays, save_arrays
 from clonesmith.reads import flags
 from clonesmith.reads.batch import Batch
+from clonesmith.reads.outside_aligner import OutsideAligner
 from clonesmith.reads.pieces import write_pieces
 from clonesmith.simulate.allocation import UNUSED, Allocation
 from clonesmith.simulate.edit_batch import BatchEditor, reach_of
 from clonesmith.simulate.edits import MOVED, Counts, Edit, pack_edits, unpack_edits
+from clonesmith.simulate.top_up import TopUp
 from clonesmith.tumour.budget import Budget
 from clonesmith.tumour.model import Tumour
 
@@ -31,15 +33,38 @@ _REACH_SLACK = 10_000  # a family's locus can lie this far outside the tile that
 
 
 class Stages:
-    def __init__(self, donor: Donor, tumour: Tumour, budget: Budget, folder: Path) -> None:
-        self.donor, self.tumour, self.folder = donor, tumour, folder
+    def __init__(
+        self,
+        donor: Donor,
+        tumour: Tumour,
+        budget: Budget,
+        folder: Path,
+        aligner: OutsideAligner | None = None,
+    ) -> None:
+        self.donor, self.tumour, self.budget, self.folder, self.aligner = (
+            donor,
+            tumour,
+            budget,
+            folder,
+            aligner,
+        )
         self.allocation = Allocation(tumour, budget)
         folder.mkdir(exist_ok=True)
 
     @cached_property
     def editor(self) -> BatchEditor:
         """Made on demand, since writing needs neither it nor the reference."""
-        return BatchEditor(self.donor, self.allocation)
+        return BatchEditor(self.donor, self.allocation, self.aligner)
+
+    @cached_property
+    def top_up(self) -> TopUp:
+        # Always on windows: the user's aligner would load its index for every tile.
+        editor = BatchEditor(self.donor, self.allocation)
+        return TopUp(editor, self.allocation.shortfall, self.budget.rates * self.budget.fraction)
+
+    def tops_up(self, tile: int) -> bool:
+        """Whether `edit_tile` makes new fragments, and so reads the whole tile."""
+        return self.budget.top_up and self.top_up.is_needed(*self.donor.tiles["reach"][tile].tolist())
 
     @cached_property
     def touched_open_families(self) -> np.ndarray:
@@ -69,24 +94,27 @@ class Stages:
         opened = self.donor.open_labels(tile) or dict.fromkeys(("rows", *Labels._fields), _NOTHING)
         wanted = np.isin(opened["key"], self.touched_open_families)
         batch, labels, rows = self.donor.read_near(tile, self.editor.sites, opened["rows"][wanted])
-        if not len(batch):
+        if not len(batch) and not self.tops_up(tile):
             save_arrays(outbox, {})
             return
-        edits, tallies = self.editor.edit(
-            batch, labels, tile << ROW_BITS | rows, ~np.isin(rows, opened["rows"])
-        )
+        handed_on = np.isin(rows, opened["rows"][wanted])
+        for column, name in zip(labels, Labels._fields, strict=True):
+            column[handed_on] = opened[name][wanted]
+        whole = ~np.isin(rows, opened["rows"])
+        if self.aligner:  # its index is loaded once, in `route`
+            handed_on |= self.editor.to_realign(batch, labels, whole)
+        addresses = tile << ROW_BITS | rows
+        edits, tallies = self.editor.edit(batch, labels, addresses, whole & ~handed_on)
+        if self.tops_up(tile):
+            new, counted = self.top_up.make(*self.donor.read_tile(tile))
+            edits += new
+            tallies = [np.hstack(each) for each in zip(tallies, *counted, strict=True)]
         save_arrays(self.folder / f"{tile}.edits", pack_edits([edit for edit in edits if edit.tile == tile]))
-        handed_on = {name: opened[name][wanted] for name in Labels._fields} | {
-            "address": tile << ROW_BITS | opened["rows"][wanted],
-            "records": batch.gather(rows.searchsorted(opened["rows"][wanted]))[0],
-        }
-        leaving = pack_edits([edit for edit in edits if edit.tile != tile])
-        save_arrays(
-            outbox,
-            leaving
-            | handed_on
-            | {f"tally_{name}": each for name, each in zip(Counts._fields, tallies, strict=True)},
-        )
+        content = pack_edits([edit for edit in edits if edit.tile != tile])
+        content |= {name: column[handed_on] for name, column in labels._asdict().items()}
+        content |= {"address": addresses[handed_on], "records": batch.gather(np.flatnonzero(handed_on))[0]}
+        content |= {f"tally_{name}": each for name, each in zip(Counts._fields, tallies, strict=True)}
+        save_arrays(outbox, content)
 
     def route(self) -> Counts:
         """From every outbox, leave `<tile>.inbox` for each tile that gains records, and return the counts."""

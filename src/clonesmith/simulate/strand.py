@@ -13,7 +13,8 @@ NONE = -1
 class Strand(NamedTuple):
     """For each base: its reference place, the somatic variant that it shows, and its index in the donor's read.
 
-    An inserted base has the place of the base before it. A deletion is shown by the bases on both sides.
+    A base of a small insertion has the place of the base before it, and one of a long insertion has none.
+    A deletion is shown by the bases on both sides.
     """
 
     bases: np.ndarray

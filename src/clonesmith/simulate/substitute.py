@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from clonesmith.formats.reference import Reference, reverse_complement
 from clonesmith.reads.fragment import Read, restate_distance
+from clonesmith.reads.modifications import restate_modifications
 from clonesmith.reads.record import ON_QUERY, ON_REFERENCE, SOFT_CLIP, Record
 from clonesmith.reads.retag import retag
 from clonesmith.tumour.small_variants import SmallVariant
@@ -51,5 +54,7 @@ def substitute(read: Read, changes: list[Change], reference: Reference) -> None:
                 bases[index] = (reverse_complement(base) if record.reverse else base)[0]
         if bases != record.bases:
             original, record.bases = record.copy(), bytes(bases)
+            if b"MM" in record.tags or b"Mm" in record.tags:
+                restate_modifications(record, original.bases, np.arange(len(bases)))
             if record.mapped:
                 restate_distance(read, record, retag(record, original, reference), reference.contigs)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clonesmith.formats.alleles import trim
-from clonesmith.simulate.strand import Strand
+from clonesmith.simulate.strand import NONE, Strand
 from clonesmith.tumour.model import Tumour
-from clonesmith.tumour.segments import GAP, Segment, breakends, flip
+from clonesmith.tumour.segments import GAP, Segment, flip, joins
 
 LEFT, RIGHT = 0, 1
 
@@ -18,6 +18,11 @@ class Beyond(NamedTuple):
     strand: Strand
     junctions: list[tuple[int, int]]  # how many bases lie before each, and its index in the tumour
     free_end: int  # how many lie before the molecule ends; the reference stands in for the rest
+
+
+class Molecule(NamedTuple):
+    strand: Strand
+    junctions: set[int]
 
 
 class Template:
@@ -72,20 +77,58 @@ class Template:
             )
         return self._beyond[side]
 
+    def molecule(self, anchor: int, offset: int, length: int) -> Molecule:
+        """The bases from `offset` bases after a place on it, wherever they lead."""
+        reach = abs(offset) + length
+        while True:
+            reach += reach // 2
+            low, high = max(self.low, anchor - reach), min(self.high, anchor + reach)
+            own = self.with_variants(
+                self.haplotype_strand(low, high, self.haplotype), self.variants(low, high)
+            )
+            first = int(own.places.searchsorted(anchor)) + offset
+            before, after = max(-first, 0), max(first + length - own.length, 0)
+            if (not before or low == self.low) and (not after or high == self.high):
+                break
+        parts = [own]
+        junctions: set[int] = set()
+        for side, needed, unused in ((LEFT, before, before - length), (RIGHT, after, after - length)):
+            if needed:
+                beyond = self.beyond(side, needed)
+                part = beyond.strand.part(slice(needed))
+                parts = [part.mirrored(), *parts] if side == LEFT else [*parts, part]
+                for at, index in beyond.junctions:  # an insertion has a second edge
+                    edges = (at, at + self.tumour.junctions[index].inserted)
+                    junctions.update(index for edge in edges if unused < edge < needed)
+        return Molecule(Strand.join(parts).part(slice(first + before, first + before + length)), junctions)
+
+    def insertion_beside(self, place: int) -> int | None:
+        """The junction that starts right beside a place at one end."""
+        side = RIGHT if place == self.high - 1 else LEFT if place == self.low else None
+        return None if side is None else dict(self.beyond(side, 1).junctions).get(0)
+
     def _walk(self, segments: tuple[Segment, ...], reach: int) -> Beyond:
         parts: list[Strand] = []
-        junctions, previous = [], segments[0]
-        for segment in segments[1:]:
+        junctions, previous, joined = [], segments[0], joins(segments)
+        ahead = next(joined, None)
+        for index, segment in enumerate(segments[1:]):
             if segment is GAP or not reach:
                 break
-            if ends := breakends(previous, segment):
+            if ahead and ahead[0] == index:
                 junctions.append(
-                    (sum(part.length for part in parts), self.tumour.junction_in(self.population, ends))
+                    (sum(part.length for part in parts), self.tumour.junction_in(self.population, ahead[1]))
                 )
-            taken = min(reach, segment.end - segment.start)
-            low = segment.end - taken if segment.reverse else segment.start
-            part = self.haplotype_strand(low, low + taken, segment.haplotype)
-            part = self.with_variants(part, self._carried(segment, low, low + taken))
+                ahead = next(joined, None)
+            taken = min(reach, len(segment.inserted) or segment.end - segment.start)
+            if segment.inserted:
+                part = Strand.of(
+                    segment.inserted[-taken:] if segment.reverse else segment.inserted[:taken],
+                    np.full(taken, NONE),
+                )
+            else:
+                low = segment.end - taken if segment.reverse else segment.start
+                part = self.haplotype_strand(low, low + taken, segment.haplotype)
+                part = self.with_variants(part, self._carried(segment, low, low + taken))
             parts.append(part.mirrored() if segment.reverse else part)
             reach, previous = reach - taken, segment
         free_end = sum(part.length for part in parts)

@@ -13,6 +13,7 @@ from clonesmith.formats import intervals
 from clonesmith.tumour.design import NORMAL, CopyChange, Rearrangement
 from clonesmith.tumour.model import Tumour
 
+MOST_TOP_UP = 100
 _ROUNDING = 1e-9
 
 
@@ -48,6 +49,7 @@ class Budget:
     fraction: float
     most_depths: np.ndarray  # in the same ratio
     limit: str  # what sets them
+    top_up: bool = False  # is a shortfall made up with new fragments?
 
 
 def kept_share(tumour: Tumour) -> np.ndarray:
@@ -56,7 +58,23 @@ def kept_share(tumour: Tumour) -> np.ndarray:
     return np.where(haploid, tumour.mean_copies[:, 0], tumour.mean_copies.mean(axis=1))
 
 
-def plan_budget(tumour: Tumour, supply: Supply, fraction: float = 1.0) -> Budget:
+def donor_shares(tumour: Tumour, budget: Budget) -> tuple[np.ndarray, np.ndarray]:
+    """By sample, haplotype and stretch: the share of the fragments that the donor gives, and what it lacks.
+
+    Where it is short, the normal may have up to half, since its reads are what filters artefacts; the tumour
+    samples share the rest in proportion.
+    """
+    wanted = budget.rates[:, None, None] * tumour.mean_copies
+    given = wanted.copy()
+    if budget.top_up:
+        tumours = len(tumour.tumour_samples)
+        demand = wanted[:tumours].sum(axis=0)
+        given[tumours:] = np.minimum(wanted[tumours:], np.maximum(1 - demand, 0.5))
+        given[:tumours] *= np.minimum((1 - given[tumours:].sum(axis=0)) / np.maximum(demand, _ROUNDING), 1)
+    return given, np.where(wanted - given > _ROUNDING, wanted - given, 0)
+
+
+def plan_budget(tumour: Tumour, supply: Supply, fraction: float = 1.0, *, top_up: bool = False) -> Budget:
     """Resolve the depths that the design leaves out; InputError if the donor is too shallow."""
     if not supply.bases_in_regions.any():
         raise InputError(
@@ -86,11 +104,13 @@ def plan_budget(tumour: Tumour, supply: Supply, fraction: float = 1.0) -> Budget
         fraction,
         depths / load.max(),
         _limit(tumour, haplotype, stretch),
+        top_up,
     )
-    if np.tensordot(depths * thinned, cost, 1).max() > 1 + _ROUNDING:
+    if np.tensordot(depths * thinned, cost, 1).max() > (MOST_TOP_UP if top_up else 1) + _ROUNDING:
         raise InputError(
             f"the donor ({supply.depth:.1f}x) is too shallow for {_listed(tumour, depths)}: it allows "
             f"{_listed(tumour, budget.most_depths)}, limited by {budget.limit}; lower `depth`, or leave it out"
+            + (f" (--top-up stops at {MOST_TOP_UP} times that)" if top_up else ", or add --top-up")
         )
     return budget
 
@@ -120,11 +140,15 @@ def _limit(tumour: Tumour, haplotype: int, stretch: int) -> str:
     suspects = []
     for change in tumour.changes:
         event, weight = change.event, prevalence[change.clone]
-        if weight and isinstance(event, CopyChange | Rearrangement) and event.type != "inversion":
+        if weight and any(
+            each.start <= place < each.end and each.haplotype == haplotype for each in change.gained
+        ):
+            suspects.append((True, weight, change))
+        elif weight and isinstance(event, CopyChange | Rearrangement) and event.type in ("loss", "deletion"):
             start, end = tumour.host.region(event.region)
-            adds = event.type in ("gain", "duplication")
-            if adds == (start <= place < end and event.haplotype == haplotype + 1):
-                suspects.append((adds, weight, change))  # a loss elsewhere raises the rate here
+            lost = intervals.total_length(intervals.intersect(tumour.host.regions, np.array([[start, end]])))
+            if lost:  # reads lost there are made up everywhere else
+                suspects.append((False, weight * lost, change))
     if not suspects:
         return "the donor's depth alone, since no fragment is used twice"
     change = max(reversed(suspects), key=lambda suspect: suspect[:2])[2]

@@ -23,6 +23,7 @@ MAX_SMALL_VARIANTS = 5_000_000
 MAX_STRUCTURAL_EVENTS = 10_000
 MAX_COPIES = 1_000
 MAX_ALLELE = 1_000
+MAX_INSERTION = 1_000_000
 TUMOUR, NORMAL = "tumour", "normal"
 _ROUNDING = 1e-9
 
@@ -33,6 +34,10 @@ def _lower(value: Any) -> Any:
 
 def _percentage(value: Any) -> Any:
     return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+def _unwrapped(value: Any) -> Any:
+    return "".join(value.split()) if isinstance(value, str) else value
 
 
 def _fold(value: Any) -> Any:
@@ -141,6 +146,18 @@ class Translocation(_Model):
     inverted: bool = Field(default=False, description="Join the two left parts, and the two right parts.")
 
 
+class Insertion(_OnOneCopy):
+    """A long new sequence, such as a mobile element or a virus, after a position."""
+
+    type: Literal["insertion"]
+    position: Position
+    sequence: Annotated[
+        str,
+        StringConstraints(pattern="^[ACGTacgt]+$", max_length=MAX_INSERTION, to_upper=True),
+        BeforeValidator(_unwrapped),
+    ]
+
+
 class RandomRearrangements(_Model):
     """Rearrangements with their breakpoints at random places in the regions."""
 
@@ -160,7 +177,16 @@ class RandomRearrangements(_Model):
         return self
 
 
-AnyEvent = RandomVariants | Variant | CopyChange | Wgd | Rearrangement | Translocation | RandomRearrangements
+AnyEvent = (
+    RandomVariants
+    | Variant
+    | CopyChange
+    | Wgd
+    | Rearrangement
+    | Translocation
+    | Insertion
+    | RandomRearrangements
+)
 Event = Annotated[AnyEvent, Field(discriminator="type"), BeforeValidator(_tidy)]
 
 

@@ -10,7 +10,7 @@ from clonesmith.errors import InputError
 from clonesmith.formats.yaml_tree import Location, YamlTree, read_yaml
 from clonesmith.tumour.design import FORMAT_VERSION, Design, DesignFault
 
-_PLAIN_CAUSES = {
+PLAIN_CAUSES = {
     "missing": "is missing",
     "extra_forbidden": "is not a known key; check its spelling and indentation",
     "union_tag_not_found": "needs a type, as in {type: snvs, count: 100}",
@@ -59,14 +59,16 @@ def _explain(error: ValidationError, tree: YamlTree) -> str:
     raised = fault.get("ctx", {}).get("error")
     if isinstance(raised, DesignFault):
         location, cause = raised.location, str(raised)
-    elif fault["type"] in _PLAIN_CAUSES:
-        cause = _PLAIN_CAUSES[fault["type"]]
+    elif fault["type"] in PLAIN_CAUSES:
+        cause = PLAIN_CAUSES[fault["type"]]
     elif location == ("version",):
         cause = f"this clonesmith reads designs of version {FORMAT_VERSION}; upgrade it"
     else:
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "string_pattern_mismatch":
-            cause = _PATTERN_CAUSES["allele" if location[-1] in ("ref", "alt") else str(location[0])]
+            cause = _PATTERN_CAUSES[
+                "allele" if location[-1] in ("ref", "alt", "sequence") else str(location[0])
+            ]
         if isinstance(fault["input"], str):
             cause += f" (it is {fault['input'][:40]!r})"
     return f"line {tree.line_of(location)}: {_describe(location, tree.value)}: {cause}"

@@ -11,6 +11,7 @@ from clonesmith.tumour.design import (
     MAX_COPIES,
     AnyEvent,
     Design,
+    Insertion,
     RandomRearrangements,
     RandomVariants,
     Translocation,
@@ -86,8 +87,11 @@ def _changes(
         if resolved.type in ("gain", "wgd", "duplication") and karyotype.most_copies() > MAX_COPIES:
             raise Impossible(f"it makes more than the limit of {MAX_COPIES:,} copies of one place")
         before, known = known, karyotype.junctions()
-        made = [Junction(ends, clone, resolved.type) for ends in sorted(known.keys() - before.keys())]
-        yield Change(clone, number, resolved, made), karyotype
+        inserted = len(resolved.sequence) if isinstance(resolved, Insertion) else 0
+        made = [
+            Junction(ends, clone, resolved.type, inserted) for ends in sorted(known.keys() - before.keys())
+        ]
+        yield Change(clone, number, resolved, made, karyotype.gained), karyotype
 
 
 def _modelled_contigs(design: Design, host: Host) -> list[int]:
@@ -105,7 +109,7 @@ def _modelled_contigs(design: Design, host: Host) -> list[int]:
 def _places(host: Host, event: AnyEvent) -> list[int]:
     if isinstance(event, Translocation):
         return [host.position(text) for text in event.positions]
-    if isinstance(event, Variant):
+    if isinstance(event, Variant | Insertion):
         return [host.position(event.position)]
     region = getattr(event, "region", None)
     return [host.region(region)[0]] if region else []

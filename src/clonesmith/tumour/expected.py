@@ -53,7 +53,7 @@ def expected_junctions(tumour: Tumour) -> Expected:
     found = [karyotype.junctions() for karyotype in tumour.karyotypes]
     cells, copies, totals = np.zeros((3, len(tumour.samples), len(tumour.junctions)))
     all_copies = tumour.mean_copies.sum(axis=1)
-    for index, (ends, clone, _) in enumerate(tumour.junctions):
+    for index, (ends, clone, *_) in enumerate(tumour.junctions):
         counts, lineage = np.array([each[ends] for each in found]), np.array([clone])
         copies[:, [index]] = _in_lineages(tumour, counts, lineage)
         cells[:, [index]] = _in_lineages(tumour, counts > 0, lineage)

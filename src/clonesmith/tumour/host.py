@@ -65,7 +65,8 @@ class Host:
         contig = self.contigs.find(name.strip())
         if contig is None:
             raise Impossible(
-                f"the donor has no contig {name!r}; it has {', '.join(self.contigs.names[:4])}, ..."
+                f"the donor has no contig {name!r}; it has {', '.join(self.contigs.names[:4])}, ... "
+                "(`clonesmith design --regions` fits a preset to a donor)"
             )
         return contig
 

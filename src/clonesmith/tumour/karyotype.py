@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 
 from clonesmith.formats.genome import CONTIG_SHIFT
-from clonesmith.tumour.segments import GAP, Breakends, Chromosome, Segment, cut, flip, junctions_of, tidy
+from clonesmith.tumour.segments import GAP, Breakends, Chromosome, Segment, cut, flip, joins, tidy
 
 
 class Impossible(Exception):
@@ -51,13 +51,14 @@ class Karyotype:
     chromosomes: tuple[Chromosome, ...]
     genealogy: Genealogy
     doublings: int = 0
+    gained: tuple[Segment, ...] = ()  # what the latest gain or duplication copied
 
     @cached_property
     def _by_contig(self) -> dict[int, list[tuple[Segment, int]]]:
         found = defaultdict(list)
         for number, chromosome in enumerate(self.chromosomes):
             for segment in chromosome:
-                if segment is not GAP:
+                if segment is not GAP and not segment.inserted:
                     found[segment.start >> CONTIG_SHIFT].append((segment, number))
         return found
 
@@ -100,7 +101,7 @@ class Karyotype:
         return highest
 
     def junctions(self) -> Counter[Breakends]:
-        return Counter(ends for chromosome in self.chromosomes for ends in junctions_of(chromosome))
+        return Counter(ends for chromosome in self.chromosomes for _, ends in joins(chromosome))
 
     def doubled(self) -> "Karyotype":
         segments = [
@@ -123,7 +124,7 @@ class Karyotype:
             tuple(twins[each][0] if each in twins else each for each in held) for held in holders.values()
         ]
         extra = [tidy(twins[each][1] if each in twins else GAP for each in held) for held in holders.values()]
-        return self._replacing(holders, kept + extra)
+        return self._replacing(holders, kept + extra, inside)
 
     def loss(self, start: int, end: int, homologue: int) -> "Karyotype":
         holders = self._cut_out(start, end, homologue)
@@ -145,7 +146,9 @@ class Karyotype:
             (number, index, segment)
             for number, held in holders.items()
             for index, segment in enumerate(held)
-            if _within(segment, start, end, homologue) and (segment.start == start or segment.end == end)
+            if _within(segment, start, end, homologue)
+            and not segment.inserted
+            and (segment.start == start or segment.end == end)
         ]
         firsts = [(number, index) for number, index, each in ends if each.start == start]
         lasts = [(number, index) for number, index, each in ends if each.end == end]
@@ -173,22 +176,15 @@ class Karyotype:
             span = tuple(twins[each][side] if each in twins else GAP for side in (0, 1) for each in span)
         else:
             span = flip(span) if kind == "inversion" else ()
-        return self._replacing([number], [tidy(before + span + after)])
+        return self._replacing(
+            [number], [tidy(before + span + after)], held[low:high] if kind == "duplication" else ()
+        )
 
     def translocated(
         self, breaks: Sequence[tuple[int, Segment]], *, reciprocal: bool, inverted: bool
     ) -> "Karyotype":
         """Break two chromosomes, each after a place in one of its segments, and join them crosswise."""
-        numbers, sides = [], []
-        for place, segment in breaks:
-            number = next(number for each, number in self._overlapping(place, place + 1) if each == segment)
-            held = self.chromosomes[number]
-            if segment.reverse:
-                held, segment = flip(held), segment.flipped()
-            index = held.index(segment)
-            pieces = cut((segment,), segment.homologue, place + 1)
-            numbers.append(number)
-            sides.append((held[:index] + pieces[:1], pieces[1:] + held[index + 1 :]))
+        numbers, sides = zip(*(self._broken(*each) for each in breaks), strict=True)
         if numbers[0] == numbers[1]:
             raise Impossible("both positions are on one chromosome; use an inversion or a deletion")
         (left, right), (other_left, other_right) = sides
@@ -196,6 +192,24 @@ class Karyotype:
             other_left, other_right = flip(other_right), flip(other_left)
         products = [left + other_right, other_left + right]
         return self._replacing(numbers, map(tidy, products if reciprocal else products[:1]))
+
+    def with_insertion(self, place: int, segment: Segment, bases: bytes) -> "Karyotype":
+        """New sequence after a place in one segment."""
+        number, (left, right) = self._broken(place, segment)
+        new = segment._replace(
+            start=place + 1, end=place + 1, born=next(self.genealogy.clock), reverse=False, inserted=bases
+        )
+        return self._replacing([number], [(*left, new, *right)])
+
+    def _broken(self, place: int, segment: Segment) -> tuple[int, tuple[Chromosome, Chromosome]]:
+        """A segment's chromosome by number, and its two parts, turned so that the place ends the first."""
+        number = next(number for each, number in self._overlapping(place, place + 1) if each == segment)
+        held = self.chromosomes[number]
+        if segment.reverse:
+            held, segment = flip(held), segment.flipped()
+        index = held.index(segment)
+        pieces = cut((segment,), segment.homologue, place + 1)
+        return number, (held[:index] + pieces[:1], pieces[1:] + held[index + 1 :])
 
     def _deleted_across(
         self,
@@ -225,10 +239,12 @@ class Karyotype:
             number: cut(cut(self.chromosomes[number], homologue, start), homologue, end) for number in numbers
         }
 
-    def _replacing(self, numbers: Iterable[int], products: Iterable[Chromosome]) -> "Karyotype":
+    def _replacing(
+        self, numbers: Iterable[int], products: Iterable[Chromosome], gained: Iterable[Segment] = ()
+    ) -> "Karyotype":
         gone = set(numbers)
         kept = [chromosome for number, chromosome in enumerate(self.chromosomes) if number not in gone]
-        return Karyotype((*kept, *filter(None, products)), self.genealogy, self.doublings)
+        return Karyotype((*kept, *filter(None, products)), self.genealogy, self.doublings, tuple(gained))
 
 
 def _within(segment: Segment, start: int, end: int, homologue: int) -> bool:

@@ -17,7 +17,7 @@ from clonesmith.formats.genome import CONTIG_SHIFT
 from clonesmith.tumour.design import NORMAL, Design
 from clonesmith.tumour.host import Host
 from clonesmith.tumour.karyotype import Karyotype
-from clonesmith.tumour.segments import GAP, Breakends
+from clonesmith.tumour.segments import GAP, Breakends, Segment
 from clonesmith.tumour.small_variants import SmallVariant
 from clonesmith.tumour.structural import StructuralEvent
 from clonesmith.tumour.trees import Ancestry
@@ -27,6 +27,7 @@ class Junction(NamedTuple):
     ends: Breakends
     clone: int
     kind: str  # the type of the event that made it
+    inserted: int  # bases of new sequence between its ends
 
 
 class Change(NamedTuple):
@@ -36,6 +37,7 @@ class Change(NamedTuple):
     number: int
     event: StructuralEvent
     junctions: list[Junction]
+    gained: tuple[Segment, ...]
 
 
 class SegmentTable(NamedTuple):
@@ -112,7 +114,7 @@ class Tumour:
             for number, karyotype in enumerate(self.karyotypes)
             for chromosome, held in enumerate(karyotype.chromosomes)
             for position, each in enumerate(held)
-            if each is not GAP
+            if each is not GAP and not each.inserted
         ]
         return SegmentTable(*np.array(sorted(rows), np.int64).reshape(-1, 9).T.copy())
 

@@ -31,11 +31,11 @@ def runs(tumour: Tumour, values: np.ndarray) -> Iterator[Run]:
             yield Run(contig, start, int(places[stop]) & POSITION_MASK, slice(first, stop))
 
 
-def sample_runs(tumour: Tumour, sample: int) -> Iterator[Run]:
-    """Runs in which neither the normal cells nor any of a sample's cells change their copy number."""
+def sample_runs(tumour: Tumour, sample: int, *also: np.ndarray) -> Iterator[Run]:
+    """Runs in which neither the normal cells nor any of a sample's cells change their copy number, nor `also`."""
     present = tumour.karyotype_cells[sample] > 0
     present[tumour.karyotype_of[tumour.normal]] = True
-    return runs(tumour, tumour.copy_numbers[present])
+    return runs(tumour, np.vstack([*tumour.copy_numbers[present], *also]))
 
 
 def battenberg_segments(tumour: Tumour, supply: Supply, sample: int) -> Iterator[Segment]:

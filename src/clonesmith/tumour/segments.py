@@ -10,7 +10,8 @@ class Segment(NamedTuple):
 
     `copy` is a node in the genealogy of copies, and says which small variants the segment inherits. `born`
     orders the copies of a place by age. `homologue` names the chromosome copy that the segment comes from: a gain
-    or a WGD makes a new one, a tandem duplication does not.
+    or a WGD makes a new one, a tandem duplication does not. A segment of `inserted` bases has no length on
+    the reference.
     """
 
     start: int
@@ -20,13 +21,18 @@ class Segment(NamedTuple):
     born: int = 0
     homologue: int = 0
     reverse: bool = False
+    inserted: bytes = b""
 
     def flipped(self) -> "Segment":
         return self if self is GAP else self._replace(reverse=not self.reverse)
 
     def runs_into(self, following: "Segment") -> bool:
         """Whether the two read on as the donor's haplotype does."""
-        if (self.haplotype, self.reverse) != (following.haplotype, following.reverse):
+        if (
+            (self.haplotype, self.reverse) != (following.haplotype, following.reverse)
+            or self.inserted
+            or following.inserted
+        ):
             return False
         return following.end == self.start if self.reverse else self.end == following.start
 
@@ -44,17 +50,18 @@ class Breakend(NamedTuple):
 Breakends = tuple[Breakend, Breakend]
 
 
-def breakends(left: Segment, right: Segment) -> Breakends | None:
-    """The junction between two neighbours, lower place first; None if there is none."""
-    if left is GAP or right is GAP or left.runs_into(right):
-        return None
-    one = Breakend(left.start if left.reverse else left.end - 1, not left.reverse, left.haplotype)
-    two = Breakend(right.end - 1 if right.reverse else right.start, right.reverse, right.haplotype)
-    return (one, two) if one <= two else (two, one)
+def joins(segments: Iterable[Segment]) -> Iterator[tuple[int, Breakends]]:
+    """Each junction, lower place first, with the index of the segment before it.
 
-
-def junctions_of(chromosome: Chromosome) -> Iterator[Breakends]:
-    return filter(None, (breakends(left, right) for left, right in pairwise(chromosome)))
+    Inserted bases are part of the junction between the two segments that flank them.
+    """
+    placed = ((index, segment) for index, segment in enumerate(segments) if not segment.inserted)
+    for (index, left), (following, right) in pairwise(placed):
+        if left is GAP or right is GAP or (following == index + 1 and left.runs_into(right)):
+            continue
+        one = Breakend(left.start if left.reverse else left.end - 1, not left.reverse, left.haplotype)
+        two = Breakend(right.end - 1 if right.reverse else right.start, right.reverse, right.haplotype)
+        yield index, (one, two) if one <= two else (two, one)
 
 
 def flip(chromosome: Chromosome) -> Chromosome:

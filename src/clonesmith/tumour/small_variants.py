@@ -21,7 +21,8 @@ from clonesmith.tumour.structural import pick_copy
 from clonesmith.tumour.trees import Ancestry
 
 _INDEL_MARGIN = 5  # of bases free from other variants, so that a random indel has one spelling
-_ROUNDS = 12
+_FIT = "lower `count` (`clonesmith design --regions` fits a preset to a donor)"
+_ROUNDS = 10
 _MOST_WEIGHT = 4  # times the ploidy: beyond it, more copies draw no more variants
 
 
@@ -131,6 +132,7 @@ class VariantPlacer:
             timing_strength=self.design.replication_timing_strength,
             weight_tracks=self.inputs.weight_tracks,
         )
+        self._check_room(wanted)
         most_copies = {
             karyotype: karyotype.most_copies() for karyotype in {each.karyotype for each in wanted}
         }
@@ -141,7 +143,9 @@ class VariantPlacer:
             keep_spectrum = attempt < _ROUNDS // 2
             surplus = 3 ** (attempt % (_ROUNDS // 2)) * (1.2 if attempt < _ROUNDS // 2 else 4)
             requests = [
-                quota.request._replace(count=min(int(surplus * quota.needed * _odds(quota)) + 4, 4_000_000))
+                quota.request._replace(
+                    count=min(int(surplus * quota.needed * _odds(quota)) + 4, _most_draws(quota))
+                )
                 for quota in quotas
             ]
             for quota, drawn in zip(quotas, self._draw(source, quotas, requests), strict=True):
@@ -149,8 +153,18 @@ class VariantPlacer:
         for quota in quotas:
             if quota.needed:
                 asked = quota.request.count
-                cause = f"only {asked - quota.needed:,} of {asked:,} fit on the copies in the regions; lower `count`"
+                cause = f"only {asked - quota.needed:,} of {asked:,} fit on the copies in the regions; {_FIT}"
                 raise self.design.refuse(quota.pending.clone, quota.pending.number, cause)
+
+    def _check_room(self, events: Sequence[Pending]) -> None:
+        room = intervals.total_length(self.host.regions)
+        for clone, number, event, _ in events:
+            assert isinstance(event, RandomVariants)
+            room -= event.count * (2 * _INDEL_MARGIN + 2 if event.type == "indels" else 1)
+            if room < 0:
+                raise self.design.refuse(
+                    clone, number, f"the regions have no room for so many variants; {_FIT}"
+                )
 
     def _quota(self, source: Mutagenesis, pending: Pending, most_copies: int) -> _Quota:
         event = pending.event
@@ -228,6 +242,11 @@ class VariantPlacer:
         margin = 0 if len(variant.ref) == len(variant.alt) else _INDEL_MARGIN
         self._occupied.update(range(variant.place - margin, variant.place + len(variant.ref) + margin))
         self.variants.append(variant)
+
+
+def _most_draws(quota: _Quota) -> int:
+    """In one round; it bounds the time that a design with too many variants takes to be refused."""
+    return int(2 * quota.request.count * _odds(quota)) + 20_000
 
 
 def _odds(quota: _Quota) -> float:

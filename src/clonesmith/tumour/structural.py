@@ -7,12 +7,19 @@ import numpy as np
 
 from clonesmith.formats import intervals
 from clonesmith.formats.genome import CONTIG_SHIFT
-from clonesmith.tumour.design import CopyChange, RandomRearrangements, Rearrangement, Translocation, Wgd
+from clonesmith.tumour.design import (
+    CopyChange,
+    Insertion,
+    RandomRearrangements,
+    Rearrangement,
+    Translocation,
+    Wgd,
+)
 from clonesmith.tumour.host import Host
 from clonesmith.tumour.karyotype import Impossible, Karyotype
 from clonesmith.tumour.segments import Segment
 
-StructuralEvent = CopyChange | Wgd | Rearrangement | Translocation
+StructuralEvent = CopyChange | Wgd | Rearrangement | Translocation | Insertion
 _TRIES = 2_000
 _FLANK = 100  # of known bases on each side of a random breakpoint
 
@@ -66,6 +73,11 @@ def apply(host: Host, karyotype: Karyotype, event: StructuralEvent, rng: np.rand
         return Step(event, karyotype.doubled())
     if isinstance(event, Translocation):
         return _translocate(host, karyotype, event, rng)
+    if isinstance(event, Insertion):
+        place = host.position(event.position)
+        segment, age = pick_copy(karyotype, place, event.haplotype, event.nth_copy, rng)
+        drawn = event.model_copy(update={"haplotype": segment.haplotype + 1, "nth_copy": age})
+        return Step(drawn, karyotype.with_insertion(place, segment, event.sequence.encode()))
     span = host.region(event.region)
     homologue, haplotype, age = _pick_homologue(karyotype, span, event, rng)
     if isinstance(event, Rearrangement):

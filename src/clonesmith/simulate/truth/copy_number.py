@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from clonesmith.formats.battenberg import write_battenberg
 from clonesmith.formats.tables import write_table
-from clonesmith.tumour.budget import Budget, kept_share
+from clonesmith.tumour.budget import Budget, donor_shares, kept_share
 from clonesmith.tumour.model import Tumour
 from clonesmith.tumour.profiles import battenberg_segments, runs, sample_runs
 
-_SEGMENTS = "contig start end sample normal_copies hap1 hap2 donor_depth expected_depth"
+_SEGMENTS = "contig start end sample normal_copies hap1 hap2 donor_depth expected_depth synthetic_share"
 
 
 def write_copy_number(folder: Path, tumour: Tumour, budget: Budget) -> None:
@@ -36,8 +38,10 @@ def _clone_rows(tumour: Tumour) -> Iterator[tuple[object, ...]]:
 def _sample_rows(tumour: Tumour, budget: Budget) -> Iterator[tuple[object, ...]]:
     normal = tumour.copy_numbers[tumour.karyotype_of[tumour.normal]].sum(axis=0)
     shares = kept_share(tumour) * budget.rates[:, None] * budget.fraction
+    given, lacking = (each.sum(axis=1) for each in donor_shares(tumour, budget))
+    synthetic = lacking / np.maximum(given + lacking, 1e-300)
     for number, sample in enumerate(tumour.samples):
-        for *where, stretches in sample_runs(tumour, number):
+        for *where, stretches in sample_runs(tumour, number, synthetic[number]):
             length = budget.supply.length[stretches].sum()
             depth = (
                 float(budget.supply.bases_in_regions[stretches].sum() / length) if length else float("nan")
@@ -50,4 +54,5 @@ def _sample_rows(tumour: Tumour, budget: Budget) -> Iterator[tuple[object, ...]]
                 *copies,
                 depth,
                 depth * float(shares[number, stretches.start]),
+                float(synthetic[number, stretches.start]),
             )

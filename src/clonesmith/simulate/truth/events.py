@@ -12,7 +12,7 @@ from clonesmith.simulate.edits import Counts
 from clonesmith.simulate.truth.junctions import junction_id
 from clonesmith.simulate.truth.variants import variant_id
 from clonesmith.tumour.budget import Budget
-from clonesmith.tumour.design import NORMAL, Translocation, Wgd
+from clonesmith.tumour.design import NORMAL, Insertion, Translocation, Wgd
 from clonesmith.tumour.design_file import design_fields
 from clonesmith.tumour.expected import Expected
 from clonesmith.tumour.model import Change, Tumour
@@ -92,6 +92,9 @@ class EventLog:
                 ",".join(map(str, each or ())) for each in (event.positions, event.haplotypes, event.copies)
             ]
             spans = [(place, place + 1) for place in map(host.position, event.positions)]
+        elif isinstance(event, Insertion):
+            spans = [(host.position(event.position), host.position(event.position) + 1)]
+            where = [event.position, str(event.haplotype), str(event.nth_copy)]
         else:
             spans = [host.region(event.region)]
             where = [host.contigs.region_text(*spans[0]), str(event.haplotype), str(event.nth_copy)]

@@ -47,11 +47,18 @@ def write_somatic(path: Path, tumour: Tumour, expected: Expected, counts: Counts
     write_vcf(path, tumour.host.contigs, _SOMATIC, tumour.samples, lines())
 
 
+def perfect_calls(tumour: Tumour, counts: Counts) -> np.ndarray:
+    """The indexes of the paper's: SNVs with an alternate read, a reference read and three reads in all."""
+    ref, alt = (each[: len(tumour.tumour_samples)] for each in (counts.ref, counts.alt))
+    is_snv = np.array([len(variant.ref) == len(variant.alt) == 1 for variant in tumour.variants], bool)
+    return np.flatnonzero(is_snv & ref.any(axis=0) & alt.any(axis=0) & ((ref + alt).sum(axis=0) >= 3))
+
+
 def write_scoring_truth(folder: Path, tumour: Tumour, counts: Counts) -> None:
-    """On the paper's perfect calls: SNVs with an alternate read, a reference read and three reads in all."""
+    """On the perfect calls."""
     design, samples = tumour.design, len(tumour.tumour_samples)
     ref, alt = counts.ref[:samples], counts.alt[:samples]
-    callable_ = ref.any(axis=0) & alt.any(axis=0) & ((ref + alt).sum(axis=0) >= 3)
+    called = set(perfect_calls(tumour, counts).tolist())
     depths = np.stack([ref.T, alt.T], axis=2)
     calls = [
         Call(
@@ -63,7 +70,7 @@ def write_scoring_truth(folder: Path, tumour: Tumour, counts: Counts) -> None:
             variant_id(index),
         )
         for index, variant in enumerate(tumour.variants)
-        if callable_[index] and len(variant.ref) == len(variant.alt) == 1
+        if index in called
     ]
     write_smchet_truth(
         folder, calls, {clone.name: clone.parent for clone in design.clones}, design.prevalences()

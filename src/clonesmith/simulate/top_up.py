@@ -1,0 +1,226 @@
+"""New fragments, for what the donor is too shallow to give.
+
+Each is made beside a donor fragment, so the local coverage carries over. It takes its insert from a second one, and
+its qualities and errors from parts of both. Its bases come from the copy that it is drawn from.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from clonesmith.donor.families import Groups
+from clonesmith.donor.labelled import Labels
+from clonesmith.formats import intervals
+from clonesmith.reads import flags
+from clonesmith.reads.batch import Batch, spread
+from clonesmith.reads.fragment import Read, is_long
+from clonesmith.reads.hashing import mix, uniform
+from clonesmith.reads.record import MATCH, Record
+from clonesmith.reads.retag import retag
+from clonesmith.simulate.counting import count_alleles
+from clonesmith.simulate.edit_batch import BatchEditor
+from clonesmith.simulate.edit_fragment import EditedFragment
+from clonesmith.simulate.edits import Edit
+from clonesmith.simulate.read_errors import ReadErrors, decode
+from clonesmith.simulate.rebuild import Rebuilt
+from clonesmith.simulate.strand import Strand
+from clonesmith.simulate.template import Molecule
+
+_SHIFT = 50  # how far a new fragment's midpoint may lie from its model's
+_NEIGHBOURS = 20  # among which the second model is drawn
+_INSERTION_FLANK = 500  # whose fragments are the models for those inside an insertion
+_AT_ONCE = 5_000
+_UNFIT = flags.UNMAPPED | flags.MATE_UNMAPPED | flags.NOT_PRIMARY | flags.DUPLICATE | flags.QC_FAIL
+
+
+class _Births(NamedTuple):
+    model: np.ndarray
+    key: np.ndarray
+    sample: np.ndarray
+    haplotype: np.ndarray
+    anchor: np.ndarray  # the place where its copy is drawn
+    junction: np.ndarray  # that of the insertion which holds its midpoint, or -1
+
+
+class TopUp:
+    def __init__(self, editor: BatchEditor, shortfall: np.ndarray, rates: np.ndarray) -> None:
+        """`shortfall` is by sample, haplotype and stretch, as a share of that haplotype's fragments."""
+        self.editor, self.tumour, self.shortfall, self.rates = editor, editor.tumour, shortfall, rates
+        self.seed, self.reference = self.tumour.design.seed, editor.fragments.reference
+        self.insertions = [
+            (index, junction.ends[0])
+            for index, junction in enumerate(self.tumour.junctions)
+            if junction.inserted
+        ]
+
+    def is_needed(self, low: int, high: int) -> bool:
+        """Between two places."""
+        first, last = self.tumour.stretch_of(np.array([max(low - _SHIFT, 0), high + _SHIFT]))
+        return bool(self.shortfall[:, :, first : last + 1].any()) or any(
+            low - _INSERTION_FLANK < end.place < high + _INSERTION_FLANK for _, end in self.insertions
+        )
+
+    def make(self, batch: Batch, labels: Labels) -> tuple[list[Edit], list[list[np.ndarray]]]:
+        """The new records that a whole tile is the model for, and their tallies."""
+        models, scale = _models(batch)
+        if not len(models):
+            return [], []
+        keys, loci = batch.name[models[:, 0]], labels.locus[models[:, 0]]
+        found = [*self._in_stretches(keys, loci, scale), *self._in_insertions(keys, loci, scale)]
+        edits: list[Edit] = []
+        tallies = []
+        for births in found:
+            for first in range(0, len(births.key), _AT_ONCE):
+                some = _Births(*(column[first : first + _AT_ONCE] for column in births))
+                made = self._fragments(batch, models, some)
+                for number, fragment in made.items():
+                    sample, key = int(some.sample[number]), int(some.key[number])
+                    edits += [self.editor.inserted(record, sample, key) for record in fragment.records]
+                tallies.append(count_alleles(self.tumour, some.sample, made, np.empty((4, 0), np.int64)))
+        return edits, tallies
+
+    def _candidates(self, keys: np.ndarray, most: float, *purpose: int) -> tuple[np.ndarray, ...]:
+        """Each model's offspring, with keys and tickets from 0 up; the lowest are made, so fewer is a subset."""
+        model, nth = spread(np.zeros(len(keys), np.int64), np.full(len(keys), int(np.ceil(most))))
+        salt = np.random.SeedSequence([self.seed, *purpose]).generate_state(1, np.uint64).view(np.int64)
+        own = mix(mix(keys[model] ^ salt) + nth)
+        return model, own, nth + uniform(own, self.seed, "birth")
+
+    def _per_model(self, places: np.ndarray) -> np.ndarray:
+        """A haplotype's share of the donor's fragments."""
+        return np.where(intervals.contains(self.tumour.host.haploid, places), 1, 0.5)
+
+    def _in_stretches(self, keys: np.ndarray, loci: np.ndarray, scale: float) -> list[_Births]:
+        first, last = self.tumour.stretch_of(np.array([max(loci.min() - _SHIFT, 0), loci.max() + _SHIFT]))
+        found = []
+        for sample, side in np.ndindex(self.shortfall.shape[:2]):
+            wanted = self.shortfall[sample, side] * scale
+            model, own, tickets = self._candidates(keys, wanted[first : last + 1].max(), sample, side)
+            anchor = (
+                loci[model] + (uniform(own, self.seed, "shift") * (2 * _SHIFT + 1)).astype(np.int64) - _SHIFT
+            )
+            born = tickets < wanted[self.tumour.stretch_of(anchor)] * self._per_model(anchor)
+            found.append(
+                _Births(*np.broadcast_arrays(model[born], own[born], sample, side, anchor[born], -1))
+            )
+        return found
+
+    def _in_insertions(self, keys: np.ndarray, loci: np.ndarray, scale: float) -> list[_Births]:
+        """As many as the flank has for its length. Those that draw a copy without the insertion are dropped later."""
+        found = []
+        for index, end in self.insertions:
+            flank = np.flatnonzero(np.abs(loci - end.place) < _INSERTION_FLANK)
+            place = np.array([end.place])
+            share = (
+                self._per_model(place)[0]
+                * scale
+                * self.tumour.junctions[index].inserted
+                / (2 * _INSERTION_FLANK)
+            )
+            copies = self.tumour.mean_copies[:, end.haplotype, self.tumour.stretch_of(place)[0]]
+            for sample, wanted in enumerate(self.rates * copies * share):
+                model, own, tickets = self._candidates(keys[flank], wanted, sample, 2, index)
+                born = tickets < wanted
+                columns = flank[model[born]], own[born], sample, end.haplotype, end.place, index
+                found.append(_Births(*np.broadcast_arrays(*columns)))
+        return found
+
+    def _fragments(self, batch: Batch, models: np.ndarray, births: _Births) -> dict[int, EditedFragment]:
+        tumour, made = self.tumour, {}
+        population, segment = self.editor.draw(births.sample, births.haplotype, births.anchor, births.key)
+        second, cut, inside = (
+            uniform(births.key, self.seed, purpose) for purpose in ("second", "cut", "inside")
+        )
+        others = (births.model + 1 + (second * _NEIGHBOURS).astype(np.int64)) % len(models)
+        for number in np.flatnonzero(segment >= 0).tolist():
+            template = self.editor.template(int(population[number]), int(segment[number]))
+            own, other = (
+                [Record(batch.raw(row)) for row in dict.fromkeys(models[each[number]].tolist())]
+                for each in (births.model, others)
+            )
+            reads = [
+                self._blend(record, other[min(side, len(other) - 1)], cut[number])
+                for side, record in enumerate(own)
+            ]
+            lengths = [int(read.steps.sum()) for _, read in reads]
+            size = max(*lengths, abs(other[0].tlen) if len(own) == len(other) == 2 else abs(own[0].tlen))
+            anchor, junction = int(births.anchor[number]), int(births.junction[number])
+            if junction < 0:
+                molecule = template.molecule(anchor, -(size // 2), size)
+            elif template.insertion_beside(anchor) == junction:
+                depth = 1 + int(inside[number] * tumour.junctions[junction].inserted)
+                direction = 1 if tumour.junctions[junction].ends[0].keeps_left else -1
+                molecule = template.molecule(anchor, direction * depth - size // 2, size)
+            else:
+                continue
+            if b"N" not in molecule.strand.bases.tobytes():
+                made[number] = self._sequence(molecule, reads, int(births.key[number]))
+        self.editor.fragments.finish(list(made.values()))
+        return made
+
+    def _blend(self, record: Record, other: Record, cut: float) -> tuple[Record, ReadErrors]:
+        """The record with the other's qualities, and errors, from some cycle on."""
+        germline = self.tumour.host.haplotypes.germline
+        read = decode(record, self.reference, germline, whole=True)
+        if (len(other.bases), other.reverse) != (len(record.bases), record.reverse):
+            return record, read
+        blended, at = record.copy(), int(cut * len(record.bases))
+        blended.qualities = record.qualities[:at] + other.qualities[at:]
+        return blended, read.part(slice(at)).followed_by(
+            decode(other, self.reference, germline, whole=True).part(slice(at, None))
+        )
+
+    def _sequence(
+        self, molecule: Molecule, reads: list[tuple[Record, ReadErrors]], key: int
+    ) -> EditedFragment:
+        fragment = EditedFragment([], junctions=molecule.junctions)
+        for model, errors in reads:
+            record = model.copy()
+            serial = b"%d" % (10**8 + key % (2 * 10**9))
+            record.name = (
+                re.sub(rb"\d*(\D*)$", serial + rb"\1", model.name[:200].rstrip(b"\0"), count=1) + b"\0"
+            )
+            record.tags.pop(b"XA", None)
+            record.update_text(b"MI", str(key % 2**62))
+            record.update_number(b"MI", 2**30 + key % 2**30)
+            distances = np.cumsum(errors.steps) - errors.steps[0]
+            strand = errors.laid_over(
+                molecule.strand, distances + (molecule.strand.length - 1 - distances[-1]) * record.reverse
+            )
+            record.bases = strand.bases.tobytes()
+            read = Read(record.flag & (flags.FIRST | flags.SECOND), model)
+            fragment.reads.append(read)
+            plain = self._is_plain(record, strand)
+            self.editor.fragments.replace(
+                read, Rebuilt(record, strand, molecule.junctions), fragment, align=not plain
+            )
+            if plain:
+                record.start, record.cigar = int(strand.places[0]), [(MATCH, strand.length)]
+                retag(record, model, self.reference)
+                read.primary, read.moved_from = record, model
+        return fragment
+
+    def _is_plain(self, record: Record, strand: Strand) -> bool:
+        """Whether any aligner would give the read one match from end to end."""
+        if is_long(record) or b"XC" in record.tags or not (np.diff(strand.places) == 1).all():
+            return False
+        known = self.reference.fetch(int(strand.places[0]), int(strand.places[-1]) + 1)
+        return int((np.frombuffer(known, np.uint8) != strand.bases).sum()) <= 1
+
+
+def _models(batch: Batch) -> tuple[np.ndarray, float]:
+    """The rows of the forward and the reverse read of each plain pair, or twice that of a single read.
+
+    Also how many of the tile's aligned bases there are for each one of theirs.
+    """
+    clipped = (batch.left_clip + batch.right_clip) * 2 > batch.end - batch.start
+    fit = np.flatnonzero(((batch.flag & _UNFIT) == 0) & ~clipped)
+    singles = fit[(batch.flag[fit] & flags.PAIRED) == 0]
+    paired = fit[batch.insert[fit] > 0]
+    pairs = Groups(batch.name[paired])
+    reverse = (batch.flag[paired] & flags.REVERSE) != 0
+    sides = np.column_stack([pairs.highest(np.where(reverse == side, paired, -1)) for side in (False, True)])
+    models = np.concatenate([sides[(sides >= 0).all(axis=1)], np.column_stack([singles, singles])])
+    spans = batch.end - batch.start
+    return models, spans[batch.counts_in_depth()].sum() / max(spans[np.unique(models)].sum(), 1)
