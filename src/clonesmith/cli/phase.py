@@ -43,9 +43,12 @@ def phase(
         print(json.dumps(summary))
         return
     print_table(
-        ["after", "sets", "N50 (bp)", "longest (bp)", "phased sites"],
+        ["after", "sets", "N50 (bp)", "N50 (sites)", "longest (bp)", "phased sites"],
         (
-            [row["stage"], *(f"{row[name]:,}" for name in ("sets", "n50", "longest", "phased_sites"))]
+            [
+                row["stage"],
+                *(f"{row[name]:,}" for name in ("sets", "n50", "n50_sites", "longest", "phased_sites")),
+            ]
             for row in summary["stages"]
         ),
     )

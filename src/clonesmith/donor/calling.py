@@ -1,5 +1,6 @@
 """Calling a donor's germline with the bcftools inside pysam, when no VCF is given."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -18,17 +19,18 @@ from clonesmith.errors import ClonesmithError, InputError
 from clonesmith.formats import intervals
 from clonesmith.formats.genome import POSITION_MASK, UNPLACED
 from clonesmith.formats.reference import Reference
-from clonesmith.formats.vcf_lines import QUAL, read_header, read_records
+from clonesmith.formats.vcf_lines import FILTER, FORMAT, QUAL, read_header, read_records
 from clonesmith.formats.vcf_writer import write_vcf
 from clonesmith.workers import run_tasks
 
 _PART_BYTES = 1 << 25  # of the BAM; bcftools loads a whole contig for each part
-_MIN_QUALITY = 30
 _LONG_READ = 1_000
-_SHORT_READS = ("--max-depth", "1000")
-# BAQ is slow on long reads and does not suit them, and most of their indels are errors.
-_LONG_READS = ("--no-BAQ", "--skip-indels", "--min-BQ", "5", "--max-BQ", "30")
+# The pileup's options, and the least QUAL of a call.
+_SHORT_READS = ("--max-depth", "1000"), 30
+# BAQ does not suit long reads, most of their indels are errors, and their errors recur from read to read.
+_LONG_READS = ("--no-BAQ", "--skip-indels", "--min-BQ", "5", "--max-BQ", "30"), 80
 _BCFTOOLS = "import sys, pysam.bcftools as b; getattr(b, sys.argv[1])(*sys.argv[2:], catch_stdout=False)"
+log = logging.getLogger(__name__)
 
 
 def call_germline(
@@ -38,7 +40,8 @@ def call_germline(
     source, output = library.source, folder / "called.vcf.gz"
     if output.exists():
         return output
-    folder.mkdir(exist_ok=True)
+    log.info("no VCF was given, so the germline is being called")
+    folder.mkdir(parents=True, exist_ok=True)
     contigs, bam = source.header.contigs, _indexed(source.path, folder)
     with pysam.AlignmentFile(str(bam)) as reads:
         used = [reads.get_tid(entry.contig) for entry in reads.get_index_statistics() if entry.mapped]
@@ -54,7 +57,7 @@ def call_germline(
     parts = [part for part in map(intervals.merge, parts) if len(part)]
 
     sample = sample_records(source, library.records)
-    preset = _LONG_READS if np.mean(sample.end - sample.start) > _LONG_READ else _SHORT_READS
+    preset, min_quality = _LONG_READS if np.mean(sample.end - sample.start) > _LONG_READ else _SHORT_READS
     options = [*preset, "--fasta-ref", str(_renamed(library.reference, folder)), str(bam)]
     task = partial(_call_part, library, parts, options, folder)
     called = list(run_tasks(task, range(len(parts)), threads, "Calling"))
@@ -64,9 +67,13 @@ def call_germline(
     write_vcf(
         unfinished,
         contigs,
-        [line.rstrip() for line in header if line.startswith(("##INFO", "##FORMAT"))],
+        [line.rstrip() for line in header if line.startswith("##FORMAT")],
         source.header.samples() or ["donor"],
-        ("\t".join(fields) for fields in records if float(fields[QUAL]) >= _MIN_QUALITY),
+        (
+            "\t".join([*row[:FILTER], "PASS", ".", *row[FORMAT:]])
+            for row in records
+            if float(row[QUAL]) >= min_quality
+        ),
     )
     return unfinished.replace(output)
 

@@ -10,7 +10,7 @@ import numpy as np
 from clonesmith.donor.families import Groups
 
 CERTAIN = 40  # weights are phred-scaled, and no one witness counts for more
-_MARGINS = (120, 40, 11)  # firm joins come first, so that weak ones are judged on whole sets
+_MARGINS = (400, 120, 40, 11)  # firm joins come first, so that weak ones are judged on whole sets
 _LEAST_AGREEMENT = 0.7  # of the weight for and against a join
 _NEIGHBOURS = 3  # a set is compared with this many that follow it on a witness, to step over a false site
 
@@ -72,6 +72,15 @@ def in_pairs(chains: np.ndarray, sets: np.ndarray, is_first: np.ndarray) -> Sigh
     return Sightings(np.arange(len(rows)) // 2, sets[rows], np.where(is_first[rows], CERTAIN, -CERTAIN))
 
 
+def vote(one: np.ndarray, two: np.ndarray) -> np.ndarray:
+    """Two weights from one witness are as sure as the weaker; negative if they differ in sign."""
+    return np.minimum(np.minimum(np.abs(one), np.abs(two)), CERTAIN) * np.sign(one) * np.sign(two)
+
+
+def is_consistent(net: np.ndarray, total: np.ndarray) -> np.ndarray:
+    return (total + net) / 2 >= _LEAST_AGREEMENT * total
+
+
 def _pooled(seen: Sightings) -> Sightings:
     """One row for each witness and set, without the witnesses that have nothing to join."""
     witnesses = np.cumsum(np.diff(seen.witnesses, prepend=seen.witnesses[:1]) != 0)
@@ -88,12 +97,11 @@ def _links(seen: Sightings, margin: int) -> tuple[np.ndarray, np.ndarray, np.nda
         rows = np.flatnonzero(seen.witnesses[step:] == seen.witnesses[:-step])
         one, two = seen.where(rows), seen.where(rows + step)
         keys.append(np.minimum(one.sets, two.sets) << 32 | np.maximum(one.sets, two.sets))
-        weaker = np.minimum(np.minimum(np.abs(one.weights), np.abs(two.weights)), CERTAIN)
-        votes.append(np.where((one.weights > 0) == (two.weights > 0), weaker, -weaker))
-    key, vote = np.concatenate(keys), np.concatenate(votes)
+        votes.append(vote(one.weights, two.weights))
+    key, cast = np.concatenate(keys), np.concatenate(votes)
     pairs = Groups(key)
-    net, total = np.bincount(pairs.of, vote), np.bincount(pairs.of, np.abs(vote))
-    firm = (np.abs(net) >= margin) & (np.abs(net) >= (2 * _LEAST_AGREEMENT - 1) * total)
+    net, total = np.bincount(pairs.of, cast), np.bincount(pairs.of, np.abs(cast))
+    firm = (np.abs(net) >= margin) & is_consistent(np.abs(net), total)
     key = key[pairs.firsts[firm]]
     return key >> 32, key & 0xFFFFFFFF, net[firm]
 

@@ -10,7 +10,7 @@ import numpy as np
 from clonesmith.donor.evidence import observe
 from clonesmith.donor.families import Groups
 from clonesmith.donor.label_tile import unsorted
-from clonesmith.donor.phasing.joining import Sightings
+from clonesmith.donor.phasing.joining import Sightings, is_consistent, vote
 from clonesmith.donor.phasing.seeking import FARTHEST_MATE, extents_between_sets
 from clonesmith.donor.phasing.sets import Phasing
 from clonesmith.formats.genome import CONTIG_SHIFT, POSITION_MASK, Contigs
@@ -23,7 +23,7 @@ from clonesmith.workers import run_tasks
 
 _MIN_MAPPING_QUALITY = 20
 _MAPPING_QUALITY_BYTE = 13  # of a raw record
-_LOPSIDED = 10  # a site with this many sightings of one allele for each of the other is not heterozygous
+_LEAST_SHARE, _DEVIATIONS = 0.2, 3  # a rarer allele, this far from a half, marks a false heterozygote
 _ROWS_AT_ONCE = 2_000_000  # whole contigs are joined in batches of about this many sightings
 
 
@@ -55,10 +55,29 @@ def join_by_reads(
         for found in _read_library(phasing, contigs, library, number, threads):
             counts.ravel()[found.alleles] += found.counts
             kept.append(found)
-    credible = counts.max(axis=1) < _LOPSIDED * np.maximum(counts.min(axis=1), 1)
+    rarer, depth = counts.min(axis=1), counts.sum(axis=1)
+    credible = (rarer >= _LEAST_SHARE * depth) | (depth - 2 * rarer < _DEVIATIONS * np.sqrt(depth))
     for seen in _by_contigs(phasing, kept):
-        phasing = phasing.joined(phasing.joins.apply(seen.where(credible[seen.sets])))
+        phasing = _join_checked(phasing, seen.where(credible[seen.sets]))
     return phasing
+
+
+def _join_checked(phasing: Phasing, seen: Sightings) -> Phasing:
+    """Join, and join again without the sites that turn out at odds with their sets.
+
+    Errors come in clusters, so a false site can agree with its neighbour and yet with neither haplotype.
+    """
+    joined = phasing.joined(phasing.joins.apply(seen))
+    in_sets = joined.joins.apply(seen)
+    own = Groups(seen.witnesses << 32 | seen.sets)
+    together = Groups(seen.witnesses << 32 | in_sets.sets)
+    others = (
+        np.bincount(together.of, in_sets.weights)[together.of] - np.bincount(own.of, in_sets.weights)[own.of]
+    )
+    votes = vote(in_sets.weights, others)
+    net, total = (np.bincount(seen.sets, weights) for weights in (votes, np.abs(votes)))
+    sound = is_consistent(net, total)[seen.sets]
+    return joined if sound.all() else phasing.joined(phasing.joins.apply(seen.where(sound)))
 
 
 def _by_contigs(phasing: Phasing, tiles: list[_Found]) -> Iterator[Sightings]:

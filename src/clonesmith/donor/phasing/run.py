@@ -103,7 +103,7 @@ class _Family:
         self.parents = Parents(None, None)
         if inputs.ped:
             self.parents = find_parents(inputs.ped, self.donor, vcf, self.samples)
-        self.owners = assign_bams(inputs.bams, named, self.donor, self.parents)
+        self.owners = assign_bams(inputs.bams, named, self.donor, self.parents, self.samples)
         self.first_bam = bams[self.owners.index(self.donor)]
         self.contigs = self.first_bam.source.header.contigs
 

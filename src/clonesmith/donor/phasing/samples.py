@@ -44,13 +44,14 @@ def find_parents(ped: Path, donor: str, vcf: Path, columns: Sequence[str]) -> Pa
     return Parents(*(None if name in absent else name for name in parents))
 
 
-def assign_bams(bams: Sequence[Path], named: Sequence[str | None], donor: str, parents: Parents) -> list[str]:
-    """Each BAM's owner. One that is not a parent's is the donor's, so long as those all agree on a name."""
+def assign_bams(
+    bams: Sequence[Path], named: Sequence[str | None], donor: str, parents: Parents, columns: Sequence[str]
+) -> list[str]:
+    """Each BAM's owner. One that is not a parent's is the donor's, if those agree on a name that is no one else's."""
     owners = [name if name and name in parents else donor for name in named]
     own = {name: bam for bam, name, owner in zip(bams, named, owners, strict=True) if name and owner == donor}
-    if len(own) > 1:
-        expected = donor if donor in own else next(iter(own))
-        stranger = next(name for name in own if name != expected)
+    expected = donor if donor in own else next((name for name in own if name not in columns), donor)
+    if stranger := next((name for name in own if name != expected), None):
         raise InputError(
             f"{own[stranger]} holds {stranger}, who is neither {expected} nor a parent with genotypes; name the "
             "parents with --ped, or give the donor's BAMs one sample name with `samtools addreplacerg`"

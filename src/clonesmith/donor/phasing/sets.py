@@ -70,15 +70,20 @@ class Phasing:
         lengths = np.zeros(len(self.sites), np.int64)
         leading = self.leading_sites()
         np.maximum.at(lengths, leading, self.places - self.places[leading] + 1)
-        lengths = np.sort(lengths[lengths > 0])[::-1]
-        middle = np.cumsum(lengths).searchsorted(lengths.sum() / 2)
         return {
-            "sets": len(lengths),
-            "n50": int(lengths[middle]) if len(lengths) else 0,
+            "sets": int(np.count_nonzero(lengths)),
+            "n50": _n50(lengths),
+            "n50_sites": _n50(np.bincount(leading)),
             "longest": int(lengths.max(initial=0)),
             "phased_sites": int(self.accompanied().sum()),
             "heterozygous_sites": len(self.sites),
         }
+
+
+def _n50(sizes: np.ndarray) -> int:
+    """The size such that sets at least as large hold half of the total."""
+    falling = np.sort(np.append(sizes, 0))[::-1]
+    return int(falling[np.cumsum(falling).searchsorted(falling.sum() / 2)])
 
 
 def without_phase(germline: Germline) -> Germline:
