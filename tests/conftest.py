@@ -51,3 +51,10 @@ def clonesmith():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_donor():
+    from recounting import DonorFolder
+
+    return DonorFolder(ROOT / "test-data")

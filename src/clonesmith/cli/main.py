@@ -31,6 +31,7 @@ COMMANDS = (
     "metrics",
     "study",
     "study-step",
+    "pipeline-step",
     "tmb",
 )
 

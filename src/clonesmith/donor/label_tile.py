@@ -24,6 +24,7 @@ from clonesmith.reads.source import BamSource, Extent
 
 NEAR = _records.LONGEST_INSERT // 2  # a record this close to its family's locus is on the same piece of DNA
 ROW_BITS = 32  # an address is a tile's number, then a row in it
+INSERT_BIN = 20
 _EDGE = 500  # more than duplicates' starts differ by
 _WAITING = ("name", "flag", "five_prime", "mate", "library", "molecule", "phase_set", "first", "second")
 
@@ -90,7 +91,6 @@ class TileLabeller:
         block_rows = block_rows[block_rows < len(batch)]
         reach_low = np.where(open_family, UNPLACED, groups.lowest(np.minimum(low, families.locus)))[groups.of]
         reach_high = np.where(open_family, 0, groups.highest(np.maximum(high, families.locus + 1)))[groups.of]
-        inserts = batch.insert[:20_000][batch.insert[:20_000] > 0]
         coverage = Coverage.of(batch)
         return {
             "closed": {
@@ -118,7 +118,7 @@ class TileLabeller:
                     [len(batch), len(waiting), inflated.checksum, coverage.bases.sum(dtype=np.int64)]
                 ),
                 "evidence": count_evidence(families, ~open_family),
-                "inserts": np.sort(inserts)[len(inserts) * 999 // 1000 :][:1],
+                "inserts": np.bincount(batch.insert[batch.insert > 0] // INSERT_BIN).astype(np.int32),
                 "contigs": contigs,
                 "strays": batch.name[~whole & (has_split == 0) & ((batch.flag & flags.NOT_PRIMARY) != 0)],
             },

@@ -11,7 +11,7 @@ import pysam
 
 from clonesmith.donor.depth import covered_regions, infer_sex
 from clonesmith.donor.label_open import label_open
-from clonesmith.donor.label_tile import TileLabeller, unsorted
+from clonesmith.donor.label_tile import INSERT_BIN, NEAR, TileLabeller, unsorted
 from clonesmith.donor.labelled import Donor
 from clonesmith.donor.phasing.reads import Library, join_by_reads
 from clonesmith.donor.phasing.sets import Phasing
@@ -199,14 +199,16 @@ def gather_labels(
     )
     save_arrays(parts / "germline", germline.arrays())
 
-    inserts = np.concatenate([summary["inserts"] for summary in summaries])
+    inserts = np.zeros(NEAR * 2 // INSERT_BIN + 1, np.int64)
+    for summary in summaries:
+        inserts[: len(summary["inserts"])] += summary["inserts"]
     checksum = {"tiles_sha256": hashlib.sha256(counts[:, 2].tobytes()).hexdigest()}
     facts: dict[str, Any] = {
         "records": int(counts[:, 0].sum()),
         "families": int(totals[0]),
         "evidence_share": float(totals[1] / totals[0]),
         "conflict_rate": float(totals[3] / max(totals[2], 1)),
-        "longest_proper_insert": int(np.sort(inserts)[len(inserts) // 2]) if len(inserts) else 0,
+        "longest_proper_insert": INSERT_BIN * int(np.cumsum(inserts).searchsorted(0.999 * inserts.sum()) + 1),
         "inputs": inputs | {"bam": inputs["bam"] | checksum},
     }
     donor = Donor(source, labeller.reference, facts, lambda name: load_arrays(parts / name))
