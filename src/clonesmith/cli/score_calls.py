@@ -1,5 +1,6 @@
 """`clonesmith score-calls`."""
 
+import gc
 import json
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +36,7 @@ def score_calls(
     from clonesmith.scoring import calls
     from clonesmith.scoring.accuracy import overview
 
+    gc.disable()  # searching millions of records for cycles, which they never form, doubles the time
     options = calls.CallOptions(reference, regions, sample, sv_distance, include_filtered)
     rows = calls.score_calls(truth, vcf, outdir, options).accuracy
     if as_json:

@@ -77,6 +77,9 @@ def _tree(axes: Axes, truth: Truth, sample: str) -> None:
         clone: f"{clone[:24]}: {100 * shares[clone]:.3g}% of cells\n{count * scale:,.0f} variants"
         for clone, count in zip(truth.clones, counts, strict=True)
     }
+    if len(labels) > _MOST_CLONE_LABELS:
+        largest = sorted(shares, key=shares.__getitem__, reverse=True)[:_MOST_CLONE_LABELS]
+        labels = {clone: f"{clone[:12]}: {shares[clone]:.0%}" for clone in largest}
     draw_tree(axes, truth.parents, labels)
     _title(axes, f"a  The true tree, at purity {truth.purity(sample):.0%}")
 
@@ -101,19 +104,14 @@ def _cell_fractions(axes: Axes, truth: Truth, counts: Counts) -> None:
     heights = np.histogram(np.minimum(expected, top), edges)[0] / draws
     axes.plot((edges[1:] + edges[:-1]) / 2, heights, color=EXPECTED, label="expected")
     if len(truth.clones) <= _MOST_CLONE_LABELS:
-        for clone, share in truth.prevalence[counts.sample].items():
-            if share:
-                axes.axvline(share / purity, color="#68727f", linestyle=":", linewidth=0.9)
-                axes.text(
-                    share / purity,
-                    1,
-                    clone[:16],
-                    rotation=90,
-                    ha="right",
-                    va="top",
-                    fontsize=8,
-                    transform=axes.get_xaxis_transform(),
-                )
+        shares = truth.prevalence[counts.sample]
+        for share in set(shares.values()) - {0}:
+            names = ", ".join(clone for clone in shares if shares[clone] == share)
+            axes.axvline(share / purity, color="#68727f", linestyle=":", linewidth=0.9)
+            at = (share / purity, 1, names[:16])
+            axes.text(
+                *at, rotation=90, ha="right", va="top", fontsize=8, transform=axes.get_xaxis_transform()
+            )
     axes.set(xlabel="Share of cancer cells that carry the SNV, from its reads", ylabel="SNVs", xlim=(0, top))
     axes.set_ylim(top=axes.get_ylim()[1] * 1.2)
     _legend(axes)
@@ -143,7 +141,7 @@ def _spectrum(axes: Axes, spectrum: Spectrum) -> None:
     axes.set_xticks(np.arange(6) * 16 + 7.5, _CHANGES)
     axes.set(xlim=(-1, 96), ylim=(0, None), ylabel="Share of SNVs")
     axes.tick_params(axis="x", length=0)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     _legend(axes)
 
 
