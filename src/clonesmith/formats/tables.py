@@ -111,14 +111,14 @@ def read_table(
     header = find_header(path, required, optional)
     names = dict(enumerate(header.names)) if others else {}
     names |= {position: ours for ours, position in header.positions.items()}
-    lines, rows = _rows(path, header)
+    lines, rows = data_rows(path, header)
     columns = {position: [row[position].strip() for row in rows] for position in sorted(names)}
     table = pd.DataFrame(columns, index=pd.Index(lines, dtype=int), dtype=str)
     table.columns = [names[position] for position in columns]
     return table
 
 
-def _rows(path: Path, header: Header) -> tuple[list[int], list[list[str]]]:
+def data_rows(path: Path, header: Header) -> tuple[list[int], list[list[str]]]:
     """The line number and cells of each row of data, at least as wide as the header."""
     lines, rows = [], []
     with open_text(path) as text:

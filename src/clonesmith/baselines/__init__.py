@@ -1,0 +1,1 @@
+"""Plain methods that need nothing else installed, against which others can be measured."""

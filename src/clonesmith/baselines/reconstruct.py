@@ -1,0 +1,97 @@
+"""The baseline reconstruction: clusters from a binomial mixture, and a tree by the sum rule."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from clonesmith.baselines.clusters import find_clusters
+from clonesmith.baselines.mixture import Mixture
+from clonesmith.errors import InputError
+from clonesmith.formats.outputs import staged_folder
+from clonesmith.formats.pyclone import ReadCounts, read_counts
+from clonesmith.formats.tables import write_table
+from clonesmith.scoring.answers import Answer, Composition, count_lineages
+
+_SLACK = 0.05  # of the trunk's prevalence: how far children may exceed their parent, for noise
+
+
+def reconstruct(counts: ReadCounts) -> Answer:
+    """Answer all seven sub-challenges, with the SNVs in the order of `counts`. Cluster 0 is the trunk."""
+    mixture = Mixture(counts)
+    model = find_clusters(mixture)
+    memberships = mixture.posterior(model)[1]
+    # A cluster that is no SNV's likeliest cannot be reported, so the others share its probability.
+    kept = np.unique(memberships.argmax(axis=0))
+    kept = kept[np.argsort(-model.prevalences[kept].sum(axis=1), kind="stable")]
+    prevalences, memberships = model.prevalences[kept], memberships[kept].T[mixture.row_of]
+    memberships /= memberships.sum(axis=1, keepdims=True)
+    clusters = memberships.argmax(axis=1)
+    sizes = np.bincount(clusters, minlength=len(kept))
+    samples = {
+        name: Composition(
+            float(shares.max()), count_lineages(shares, shares.max(), len(counts.samples)), sizes, shares
+        )
+        for name, shares in zip(counts.samples, prevalences.T, strict=True)
+    }
+    if len(samples) == 1:
+        samples[counts.samples[0]].lineages = len(kept)
+    return Answer(samples, clusters, sum_rule_tree(prevalences), memberships)
+
+
+def sum_rule_tree(prevalences: np.ndarray) -> np.ndarray:
+    """Each cluster's parent, or -1, given their prevalences by cluster (largest first) and sample.
+
+    Each goes under the smallest cluster that still has room for it in every sample, or else the one with most.
+    """
+    parents, room = np.full(len(prevalences), -1), prevalences.copy()
+    for cluster in range(1, len(prevalences)):
+        excess = np.maximum(prevalences[cluster] - room[:cluster] - _SLACK * prevalences[0], 0).sum(axis=1)
+        parents[cluster] = cluster - 1 - np.argmin(excess[::-1])
+        room[parents[cluster]] -= prevalences[cluster]
+    return parents
+
+
+def reconstruct_file(path: Path, outdir: Path) -> Answer:
+    """Reconstruct from a table in PyClone-VI's layout, and write the answers and mutations.tsv in `outdir`."""
+    counts = read_counts(path)
+    if len(counts.samples) > 1:
+        _check_names(path, counts.samples)
+    answer = reconstruct(counts)
+    assert answer.clusters is not None and isinstance(answer.coclustering, np.ndarray)
+    with staged_folder(outdir, [path]) as staging:
+        write_answer(staging, answer)
+        certainty = answer.coclustering.max(axis=1).round(4)
+        rows = zip(counts.ids, (answer.clusters + 1).tolist(), certainty.tolist(), strict=True)
+        write_table(staging / "mutations.tsv", ("mutation_id", "cluster", "probability"), rows)
+    return answer
+
+
+def _check_names(path: Path, samples: Sequence[str]) -> None:
+    for name in samples:
+        if not re.fullmatch(r"\w[\w .+-]{0,99}", name):
+            raise InputError(
+                f"{path}: the sample {name[:60]!r} cannot be part of a file's name; use letters, digits and _ . + -"
+            )
+
+
+def write_answer(folder: Path, answer: Answer) -> None:
+    """Write what `reconstruct` returns. 2B.txt holds memberships, which with 3A.txt answer 3B too."""
+    assert answer.clusters is not None and answer.parents is not None
+    assert isinstance(answer.coclustering, np.ndarray)
+    row = "\t".join(["%.6f"] * len(answer.parents))
+    files: dict[str, Sequence[object]] = {
+        "2A": (answer.clusters + 1).tolist(),
+        "2B": [row % tuple(shares) for shares in answer.coclustering.tolist()],
+        "3A": [f"{cluster}\t{parent + 1}" for cluster, parent in enumerate(answer.parents, 1)],
+    }
+    for name, sample in answer.samples.items():
+        assert sample.counts is not None and sample.prevalences is not None
+        stem = f"{name}." if len(answer.samples) > 1 else ""
+        clusters = enumerate(zip(sample.counts, sample.prevalences, strict=True), 1)
+        files[f"{stem}1A"], files[f"{stem}1B"] = [f"{sample.purity:.6g}"], [sample.lineages]
+        files[f"{stem}1C"] = [f"{cluster}\t{count}\t{share:.6g}" for cluster, (count, share) in clusters]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, lines in files.items():
+        (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""A tumour as read counts alone, with no donor."""
