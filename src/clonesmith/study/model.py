@@ -19,10 +19,8 @@ KINDS = ("snv_callers", "cna_callers", "methods")
 
 def _listed(value: Any) -> Any:
     """`8, 16` and `baseline` are lists too."""
-    return [item for item in value.split(",") if item.strip()] if isinstance(value, str) else _wrapped(value)
-
-
-def _wrapped(value: Any) -> Any:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
     return [value] if isinstance(value, dict) else value
 
 
@@ -72,7 +70,7 @@ class DonorPaths(_Model):
     """The normal sample that the tumours are made from."""
 
     bam: Path
-    vcf: Path
+    vcf: Path | None = None
     sample: str | None = None
 
 
@@ -130,28 +128,28 @@ class Study(_Model):
     donor: DonorPaths | None = None
     reference: Path | None = None
     regions: Path | None = None
-    signatures: Annotated[list[Path], BeforeValidator(_listed)] = []
+    signatures: Annotated[list[Path], BeforeValidator(_listed)] = Field(default=[])
     replication_timing: Path | None = None
     genome: Annotated[str, StringConstraints(pattern="(?i)^GRCh3[78]$")] = "GRCh38"
-    tumours: Annotated[list[TumourEntry], BeforeValidator(_listed)] = []
+    tumours: Annotated[list[TumourEntry], BeforeValidator(_listed)] = Field(default=[])
     snvs: int | None = Field(default=None, ge=2, le=MAX_SMALL_VARIANTS)
     max_snvs: int | None = Field(default=None, ge=2)
     depths: Annotated[
         list[Depth], BeforeValidator(_listed), Field(min_length=1), AfterValidator(lambda d: sorted(set(d)))
-    ] = [8, 16, 32, 64, 128]
+    ] = Field(default=[8, 16, 32, 64, 128])
     normal_depth: Depth = 30
-    snv_callers: Entries = Field(default=["perfect"], validate_default=True)  # type: ignore[list-item]
-    cna_callers: Entries = Field(default=["truth"], validate_default=True)  # type: ignore[list-item]
+    snv_callers: Entries = Field(default=["perfect"], validate_default=True)
+    cna_callers: Entries = Field(default=["truth"], validate_default=True)
     cna_depths: Annotated[
         list[Literal["same", "full"]],
         BeforeValidator(_words),
         Field(min_length=1),
         AfterValidator(_once_each),
-    ] = ["same"]
-    cna_errors: Annotated[list[CopyNumberError], BeforeValidator(_errors), AfterValidator(_once_each)] = [
-        NO_ERROR
-    ]
-    methods: Entries = Field(default=["baseline"], validate_default=True)  # type: ignore[list-item]
+    ] = Field(default=["same"])
+    cna_errors: Annotated[list[CopyNumberError], BeforeValidator(_errors), AfterValidator(_once_each)] = (
+        Field(default=[NO_ERROR])
+    )
+    methods: Entries = Field(default=["baseline"], validate_default=True)
     timeout: Seconds = 86_400
 
     @model_validator(mode="after")

@@ -1,0 +1,194 @@
+"""The step that runs one SNV or copy-number caller on one tumour at one depth."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+import pysam
+
+from clonesmith.errors import InputError
+from clonesmith.formats import vcf_lines as vcf
+from clonesmith.formats.battenberg import Segment, write_battenberg
+from clonesmith.formats.bed import read_bed
+from clonesmith.formats.copy_number import read_copy_number, read_purity
+from clonesmith.formats.plain_numbers import read_numbers
+from clonesmith.formats.text import open_text
+from clonesmith.scoring.folders import read_truth
+from clonesmith.study.entries import PERFECT, TRUTH
+from clonesmith.study.outcome import OK, Outcome
+from clonesmith.study.plan import PREPARE
+from clonesmith.study.plugins import Job
+from clonesmith.study.snvs import is_autosome, read_caller_snvs
+from clonesmith.study.tasks import Place, Settings, write_json
+
+PURITIES = "purities.json"
+
+
+def call_step(settings: Settings, place: Place, folder: Path) -> None:
+    """Leaves the outcome, and either the SNVs or each sample's Battenberg table and purity."""
+    call = _call_snvs if settings["kind"] == "snv" else _call_copy_number
+    call(settings, place, folder).write(folder)
+
+
+def segments_path(folder: Path, sample: str) -> Path:
+    return folder / f"battenberg.{sample}.txt"
+
+
+def _call_snvs(settings: Settings, place: Place, folder: Path) -> Outcome:
+    simulation, samples = place.needs / settings["simulation"], settings["samples"]
+    if settings["entry"].get("builtin") == PERFECT:
+        read_caller_snvs(simulation / "truth" / "truth.scoring.vcf", samples).write(folder)
+        return Outcome()
+    job = Job(settings["entry"], place, folder / "run")
+    variables = _link_reads(job, settings, {sample: sample for sample in samples})
+
+    def read() -> None:
+        default = "calls.vcf.gz" if (job.output / "calls.vcf.gz").exists() else "calls.vcf"
+        read_caller_snvs(job.answer(default), samples).write(folder)
+
+    return job.run(variables, lambda: _baseline_snvs(job, samples), read)
+
+
+def _baseline_snvs(job: Job, samples: list[str]) -> Path:
+    from clonesmith.baselines.snv_caller import call_snvs
+
+    tumours, calls = {sample: job.input / f"{sample}.bam" for sample in samples}, job.output / "calls.vcf.gz"
+    call_snvs(tumours, job.input / "normal.bam", job.input / "reference.fa", calls, threads=job.place.threads)
+    return calls
+
+
+def _link_reads(job: Job, settings: Settings, tumours: dict[str, str]) -> dict[str, object]:
+    """Give the job its BAMs, reference and regions, and return the variables that describe them."""
+    place = job.place
+    simulation, prepared = place.needs / settings["simulation"], place.needs / PREPARE
+    for name, sample in tumours.items():
+        job.link(f"{name}.bam", simulation / f"{sample}.bam")
+    job.link("normal.bam", place.file(settings.get("normal_bam")) or simulation / "normal.bam")
+    unpacked = prepared / "reference.fa"
+    job.link("reference.fa", unpacked if unpacked.exists() else place.files / settings["reference"])
+    for name in ("reference.fa.fai", "reference.dict"):
+        job.link(name, prepared / name)
+    with pysam.AlignmentFile(str(job.input / "normal.bam")) as normal:
+        names = [group["SM"] for group in normal.header.to_dict().get("RG", []) if "SM" in group]
+        contigs = normal.references
+    if regions := place.file(settings["regions"]):
+        _write_regions(job.input / "regions.bed", regions, contigs)
+    return {
+        "SEED": settings["seed"],
+        "TUMOURS": " ".join(tumours),
+        "NORMAL_NAME": next(iter(names), "normal"),
+        "REGIONS": "input/regions.bed" if regions else "",
+    }
+
+
+def _write_regions(path: Path, regions: Path, contigs: tuple[str, ...]) -> None:
+    """Plain, merged and spelled as in the BAMs, which outside callers insist on."""
+    from clonesmith.formats.contigs import contig_key
+
+    bed = {contig_key(contig): rows.tolist() for contig, rows in read_bed(regions).items()}
+    lines = (
+        f"{contig}\t{start}\t{end}\n" for contig in contigs for start, end in bed.get(contig_key(contig), ())
+    )
+    path.write_text("".join(lines), encoding="utf-8")
+
+
+def _call_copy_number(settings: Settings, place: Place, folder: Path) -> Outcome:
+    samples, purities = settings["samples"], dict[str, float]()
+    if settings["entry"].get("builtin") == TRUTH:
+        truth = place.needs / settings["simulation"] / "truth"
+        known = read_truth(truth).samples
+        for sample in samples:
+            _keep_segments(segments_path(truth, sample), segments_path(folder, sample))
+        write_json(folder / PURITIES, {sample: known.get(sample, known.get("")).purity for sample in samples})  # type: ignore[union-attr]
+        return Outcome()
+    for sample in samples:
+        outcome = _call_sample(
+            Job(settings["entry"], place, folder / f"run.{sample}"), settings, sample, purities
+        )
+        if outcome.status != OK:
+            break
+    write_json(folder / PURITIES, purities)
+    return outcome
+
+
+def _call_sample(job: Job, settings: Settings, sample: str, purities: dict[str, float]) -> Outcome:
+    simulation = job.place.needs / settings["simulation"]
+    variables: dict[str, object] = {"SEED": settings["seed"]}
+    if settings["reads"]:
+        variables = _link_reads(job, settings, {"tumour": sample})
+        germline = job.place.file(settings.get("germline")) or simulation / "truth" / "germline.vcf.gz"
+        _write_unphased(job.input / "germline.vcf", germline)
+    else:
+        snps = pd.read_csv(simulation / "snps.tsv.gz", sep="\t", dtype=str, keep_default_na=False)
+        snps[snps["sample"] == sample].assign(sample="tumour").to_csv(
+            job.input / "snps.tsv", sep="\t", index=False
+        )
+
+    def read() -> None:
+        purities[sample] = _read_called_purity(job.output)
+        _keep_segments(job.answer("segments.txt"), segments_path(job.folder.parent, sample))
+
+    return job.run(variables, lambda: _baseline_copy_number(job, simulation, sample), read)
+
+
+def _baseline_copy_number(job: Job, simulation: Path, sample: str) -> None:
+    from clonesmith.baselines.copy_number import call_copy_number
+    from clonesmith.baselines.snp_pileup import count_snps
+    from clonesmith.formats.snp_counts import read_snps
+
+    counted = job.input / "snps.tsv"
+    if counted.exists():
+        snps = read_snps(counted)["tumour"]
+    else:
+        snps = count_snps(*(job.input / name for name in ("tumour.bam", "normal.bam", "germline.vcf")))
+    calls = call_copy_number(snps)
+    if not calls.purity_known:  # a balanced genome shows its purity only in its SNVs
+        perfect = simulation / "truth" / "truth.scoring.vcf"
+        source, name = (perfect, sample) if counted.exists() else (_baseline_snvs(job, ["tumour"]), "tumour")
+        reads = read_caller_snvs(source, [name]).reads[:, 0]
+        calls = call_copy_number(snps, vafs=(reads[:, 1], reads.sum(axis=1)))
+    write_battenberg(job.output / "segments.txt", calls.segments)
+    (job.output / "purity.txt").write_text(f"{calls.purity:.6g}\n", encoding="ascii")
+
+
+def _write_unphased(path: Path, germline: Path) -> None:
+    """The phase that a simulation used is part of its truth."""
+    with open_text(germline) as source, open(path, "w", encoding="utf-8") as target:
+        for line in source:
+            fields = line.split("\t", vcf.FIRST_SAMPLE)
+            if line[0] != "#":
+                fields[-1] = fields[-1].replace("1|0", "0/1").replace("|", "/")
+            target.write("\t".join(fields))
+
+
+def _read_called_purity(output: Path) -> float:
+    tables = sorted([*output.glob("*rho_and_psi.txt"), *output.glob("*purity.tsv")])
+    if (path := output / "purity.txt").exists():
+        purity = float(next(iter(read_numbers(path, 1).ravel()), math.nan))
+    elif tables:
+        purity = read_purity(path := tables[0])[0]
+    else:
+        raise InputError("output/ has no purity.txt, *rho_and_psi.txt or *purity.tsv")
+    if not 0 < purity <= 1:
+        raise InputError(f"{path}: the purity is {purity:g}, but must be above 0 and at most 1")
+    return purity
+
+
+def _keep_segments(source: Path, target: Path) -> None:
+    """Any caller's autosomal segments, as Battenberg's table."""
+    file = read_copy_number(source)
+    called = file.segments.dropna(subset=["major", "minor"])
+    called = called[called["contig"].map(is_autosome).astype(bool)]
+    if called.empty:
+        raise InputError(f"{source} has no autosomal segment with a major and a minor copy number")
+    if file.layout.caller == "Battenberg":  # its own BAF and logR are kept
+        dropped = set(file.segments.index) - set(called.index)
+        lines = (f"{line}\n" for number, line in enumerate(file.lines, 1) if number not in dropped)
+        target.write_text("".join(lines), encoding="utf-8")
+        return
+    segments = []
+    for row in called.itertuples():
+        minor, major = sorted(max(0, round(copies)) for copies in (row.major, row.minor))
+        states = [(major, minor, row.fraction), *([(1, 1, 1 - row.fraction)] if row.fraction < 1 else [])]
+        segments.append(Segment(row.contig, row.start, row.end, math.nan, math.nan, states))
+    write_battenberg(target, segments)
