@@ -3,7 +3,7 @@ BIN := .venv/bin
 COMPILED := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: install demo test lint test-platforms clean
+.PHONY: install demo galaxy test lint test-platforms clean
 
 install: .venv/.installed
 
@@ -14,6 +14,10 @@ install: .venv/.installed
 
 demo: install
 	$(BIN)/clonesmith demo --outdir demo
+
+galaxy: install
+	galaxy_tools/local/install.sh
+	$(BIN)/python galaxy_tools/local/serve.py --port $(or $(PORT),8080)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,0 +1,158 @@
+#!/usr/bin/env python3
+"""Run a Galaxy on this machine, with the clonesmith tools and workflows loaded. Ctrl-C stops it."""
+
+import argparse
+import json
+import os
+import secrets
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+TOOLS = Path(__file__).resolve().parent.parent
+ROOT = TOOLS.parent
+SERVER = ROOT / ".tools" / "galaxy" / "server"
+# Every visitor is this administrator, so the server listens on loopback only. planemo tests as the same user.
+HOST, USER = "127.0.0.1", "planemo@galaxyproject.org"
+BOOT_SECONDS = 600
+
+
+def configure(folder: Path, key: str, data_tables: Path | None) -> None:
+    """Write galaxy.yml and the files that it names. Nothing in it makes Galaxy use the network."""
+    package = folder / "dependencies" / "clonesmith"
+    (package / "checkout").mkdir(parents=True, exist_ok=True)
+    programs = shlex.quote(f"{Path(sys.executable).parent}:{ROOT / 'bin'}")
+    (package / "checkout" / "env.sh").write_text(f'export PATH={programs}:"$PATH"\n')
+    if not (package / "default").is_symlink():
+        (package / "default").symlink_to("checkout")
+    panel = (TOOLS / "local" / "tool_conf.xml").read_text().replace("@TOOLS@", str(TOOLS))
+    (folder / "tool_conf.xml").write_text(panel)
+    (folder / "tables.xml").write_text((TOOLS / "tool_data_table_conf.xml.sample").read_text())
+    (folder / "tool-data").mkdir(exist_ok=True)
+    (folder / "tool-data" / "all_fasta.loc").touch()
+    (folder / "allowlist.txt").write_text("clonesmith_\n")
+    settings = {
+        "brand": "clonesmith",
+        "data_dir": str(folder / "data"),
+        "tool_config_file": str(folder / "tool_conf.xml"),
+        "tool_data_path": str(folder / "tool-data"),
+        "tool_data_table_config_path": str(data_tables or folder / "tables.xml"),
+        "sanitize_allowlist_file": str(folder / "allowlist.txt"),
+        "bootstrap_admin_api_key": key,
+        "log_level": "INFO",
+        # Without a Celery worker, every upload and every job spends about 7 s importing Galaxy.
+        "enable_celery_tasks": True,
+        "metadata_strategy": "directory_celery",
+        "conda_auto_init": False,
+        "involucro_auto_init": False,
+        "enable_mulled_containers": False,
+        "tool_training_recommendations": False,
+        "dependency_resolvers": [
+            {"type": "galaxy_packages", "base_path": str(package.parent), "versionless": True}
+        ],
+        "job_config": {
+            "runners": {
+                "local": {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": os.cpu_count()}
+            },
+            "execution": {"default": "local", "environments": {"local": {"runner": "local"}}},
+        },
+    }
+    (folder / "galaxy.yml").touch(0o600)
+    (folder / "galaxy.yml").write_text(yaml.safe_dump({"galaxy": settings}))
+
+
+@contextmanager
+def running(command: str, log: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """One of Galaxy's programs, which is stopped with all that it started when the block ends."""
+    environment = os.environ | {
+        "VIRTUAL_ENV": str(SERVER),
+        "PATH": f"{SERVER / 'bin'}:{os.environ['PATH']}",
+        "GALAXY_CONFIG_FILE": str(log.with_name("galaxy.yml")),
+    }
+    with open(log, "ab") as output:
+        process = subprocess.Popen(
+            command.split(), cwd=log.parent, env=environment, stdout=output, stderr=output, process_group=0
+        )
+    try:
+        yield process
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(20)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def call(url: str, body: Any = None) -> Any:
+    data = None if body is None else json.dumps(body).encode()
+    request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
+    with opener.open(request) as response:
+        return json.load(response)
+
+
+opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+
+
+def wait_for(server: subprocess.Popen[bytes], url: str, log: Path) -> None:
+    deadline = time.monotonic() + BOOT_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            opener.open(url).close()  # the front page also logs the single user in
+            return
+        except OSError:
+            time.sleep(1)
+    sys.exit(f"Galaxy did not start; see {log}")
+
+
+def import_workflows(url: str) -> None:
+    present = {workflow["name"] for workflow in call(f"{url}/api/workflows")}
+    for path in sorted(TOOLS.glob("workflows/*.gxwf.yml")):
+        workflow = yaml.safe_load(path.read_text())
+        if workflow["label"] not in present:
+            call(f"{url}/api/workflows", {"workflow": workflow})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--port", type=int, default=8080)
+    parser.add_argument("--folder", type=Path, default=ROOT / "galaxy-data", help="where histories are kept")
+    parser.add_argument("--data-tables", type=Path, help="a tool_data_table_conf.xml that defines all_fasta")
+    options = parser.parse_args()
+    folder, url = options.folder.resolve(), f"http://{HOST}:{options.port}"
+    try:
+        socket.create_server((HOST, options.port)).close()
+    except OSError as error:
+        sys.exit(f"Port {options.port} cannot be used ({error.strerror}); try `make galaxy PORT=8081`")
+    configure(folder, f"k{secrets.token_hex(16)}", options.data_tables and options.data_tables.resolve())
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    print("Starting Galaxy, which takes about half a minute...", flush=True)
+    log = folder / "galaxy.log"
+    log.write_text("")
+    with (
+        suppress(KeyboardInterrupt),
+        running(f"galaxy-web -c galaxy.yml -b {HOST}:{options.port} -s {USER}", log) as server,
+    ):
+        wait_for(server, url, log)
+        with running(
+            "celery --app galaxy.celery worker --pool threads --concurrency 2 --without-mingle", log
+        ) as worker:
+            import_workflows(url)
+            print(f"Galaxy is ready at {url}, with its histories in {folder}. Ctrl-C stops it.", flush=True)
+            while server.poll() is None and worker.poll() is None:
+                time.sleep(1)
+            sys.exit(f"Galaxy stopped; see {log}")
+
+
+if __name__ == "__main__":
+    main()

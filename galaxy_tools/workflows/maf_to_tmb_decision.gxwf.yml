@@ -1,0 +1,34 @@
+class: GalaxyWorkflow
+label: MAF to TMB decision table
+doc: >-
+  Counts the TMB of a cohort's exomes, and gives for each panel size and threshold the patients selected,
+  their response rate, and how many a trial must screen and enrol. A planning model, not a diagnostic.
+license: MIT
+creator: [{class: Organization, name: clonesmith}]
+inputs:
+  Mutations: {type: data, format: [tabular, tsv, csv], doc: A MAF of the cohort's exomes}
+  Panel sizes: {type: string, default: "0.5, 1, 2, WES", doc: In Mb of coding sequence}
+  Thresholds: {type: string, default: "6, 10, 15", doc: In mutations per Mb}
+outputs:
+  TMB of each patient: {outputSource: Count/tmb}
+  Decision table: {outputSource: Plan/plans}
+  Figures: {outputSource: Draw/figures}
+steps:
+  Count:
+    doc: Non-synonymous mutations per Mb
+    tool_id: clonesmith_tmb_count
+    tool_version: 0.1.0+galaxy0
+    in: {variants|files: Mutations}
+    state: {variants: {kind: files}}
+  Plan:
+    doc: Patients to screen and enrol
+    tool_id: clonesmith_tmb_design
+    tool_version: 0.1.0+galaxy0
+    in: {cohorts|counts: Count/tmb, panel_mb: Panel sizes, threshold: Thresholds}
+    state: {cohorts: {source: counts}}
+  Draw:
+    doc: The same choices as figures
+    tool_id: clonesmith_tmb_report
+    tool_version: 0.1.0+galaxy0
+    in: {cohorts|counts: Count/tmb, panel_mb: Panel sizes, threshold: Thresholds}
+    state: {cohorts: {source: counts}}

@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "$(dirname "$0")/../../../galaxy_tools/local/install.sh"
