@@ -1,0 +1,13 @@
+# The name holds the version, because Nextflow reuses an environment for as long as this file is unchanged.
+name: clonesmith-0.1.0
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - c-compiler # for the record loop and mappy
+  - zlib
+  - procps-ng # Nextflow measures tasks with ps
+  - pip:
+      - .

@@ -1,0 +1,1 @@
+"""The steps that the Nextflow pipeline runs, each in a folder of its own."""

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Two Nextflow engines, Slurm and Apptainer.
+set -euo pipefail
+platforms=$(cd "$(dirname "$0")/.." && pwd)
+tools=$platforms/../../.tools
+mkdir -p "$tools/bin"
+
+command -v mvn > /dev/null || "$platforms/apt_install.sh" default-jre-headless maven
+"$platforms/apt_install.sh" git procps slurmctld slurmd slurm-client munge debootstrap
+for engine in oldest strict; do
+    jars=$tools/nextflow/$engine
+    if [[ ! -d $jars ]]; then
+        mvn -B -q -f "$platforms/nextflow/pom.xml" -P "$engine" dependency:copy-dependencies \
+            -DincludeScope=runtime -DoutputDirectory="$jars.partial"
+        mv "$jars.partial" "$jars"
+    fi
+    install "$platforms/nextflow/engine.sh" "$tools/bin/nextflow-$engine"
+done
+
+# Without micromamba, the conda and Apptainer tests skip and say why.
+if [[ ! -e $tools/bin/apptainer ]] && command -v micromamba > /dev/null; then
+    micromamba create --quiet --yes --prefix "$tools/apptainer" --channel conda-forge apptainer
+    ln -s ../apptainer/bin/apptainer "$tools/bin/apptainer"
+fi

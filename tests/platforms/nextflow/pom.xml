@@ -1,0 +1,27 @@
+<!-- The engines that the pipeline is tested on, one profile each. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>clonesmith</groupId>
+  <artifactId>engines</artifactId>
+  <version>1</version>
+  <profiles>
+    <profile>
+      <id>oldest</id>
+      <dependencies>
+        <dependency><groupId>io.nextflow</groupId><artifactId>nextflow</artifactId><version>24.10.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>strict</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.nextflow</groupId><artifactId>nextflow</artifactId><version>25.04.4</version>
+          <exclusions>
+            <exclusion><groupId>io.seqera</groupId><artifactId>lib-trace</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency><groupId>io.nextflow</groupId><artifactId>nf-lang</artifactId><version>25.04.0</version></dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
