@@ -5,7 +5,7 @@ regions: region.bed
 tumours:
   - {name: three-clones, design: design.yaml}
 depths: [15, 30]
-normal_depth: 15
+normal_depth: 12
 snv_callers: [perfect, baseline]
 cna_callers: [baseline]
 methods: [baseline]
