@@ -16,7 +16,8 @@ from clonesmith.errors import InputError
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """Read UTF-8 text with any line ending; a file that is not such text raises InputError."""
-    with open(path, "rb") as raw:  # given a handle, xopen goes by the content and not by the name
+    # Given a nameless handle, xopen goes by the content.
+    with open(path, "rb") as named, open(named.fileno(), "rb", closefd=False) as raw:
         try:
             with xopen(raw, "rt", encoding="utf-8-sig", threads=0) as text:
                 yield text
