@@ -8,7 +8,10 @@ from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.tables import write_table
 from clonesmith.study.method_inputs import MethodInputs
 
-_DPCLUST_COLUMNS = "chr end WT.count mut.count subclonal.CN mutation.copy.number subclonal.fraction no.chrs.bearing.mut phase"
+_DPCLUST_COLUMNS = (
+    "chr end WT.count mut.count subclonal.CN mutation.copy.number subclonal.fraction no.chrs.bearing.mut "
+    "phase"
+)
 # PhyloWGS takes a copy-number change as a pseudo-SNV, as deep as its germline SNPs together, up to a limit.
 _SNPS_PER_BASE, _MOST_SNPS = 7e-4, 3000
 

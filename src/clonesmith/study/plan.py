@@ -82,14 +82,14 @@ class _Planner:
         }
         add = self.resolver.files.add
         self.genome = {key: add(key, getattr(study, key)) for key in ("reference", "regions")}
-        self.bam = add("donor", study.donor and study.donor.bam)
+        self.bam = add("donor", study.donor.bam if study.donor else None)
         self.signatures = [add(f"signatures+{n}", path) for n, path in enumerate(study.signatures)]
         self.timing = add("timing", study.replication_timing)
 
     def plan(self) -> Plan:
         study = self.study
         if self.has_reads:
-            vcf = self.resolver.files.add("germline", study.donor and study.donor.vcf)
+            vcf = self.resolver.files.add("germline", study.donor.vcf if study.donor else None)
             sample, reference = study.donor and study.donor.sample, self.genome["reference"]
             settings = {"bam": self.bam, "vcf": vcf, "reference": reference, "sample": sample}
             self._add(PREPARE, [], [self.bam, vcf, reference], settings)
@@ -165,7 +165,7 @@ class _Planner:
 
     def _add_simulation(self, tumour: Settings, depth: float) -> str:
         study, name = self.study, f"simulate+{tumour['name']}+{_fold(depth)}"
-        settings = {"tumour": tumour, "depth": depth, **self.genome}
+        settings: Settings = {"tumour": tumour, "depth": depth, **self.genome}
         if "real" in tumour:
             return self._add(
                 name, [], [tumour["real"]["bam"], *self.genome.values()], settings | {"seed": study.seed}

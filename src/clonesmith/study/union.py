@@ -85,7 +85,7 @@ def union_step(settings: Settings, place: Place, folder: Path) -> None:
         rows.append(row | asdict(outcome))
     sites = sorted(union)
     if settings["max_snvs"] and len(sites) > settings["max_snvs"]:
-        kept = np.random.default_rng(settings["seed"]).choice(len(sites), settings["max_snvs"], replace=False)
+        kept = np.random.default_rng(settings["seed"]).permutation(len(sites))[: settings["max_snvs"]]
         sites = [sites[index] for index in sorted(kept)]
     known.clones = {site: union[site] for site in sites}
     known.write(folder)
