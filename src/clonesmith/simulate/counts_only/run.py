@@ -64,7 +64,7 @@ def simulate_counts(
     )
     facts = {"command": list(command), "fingerprint": fingerprint, "inputs": source | settings.described()}
     with staged_folder(outdir, inputs) as staging:
-        write_counts_only(plan, staging, facts=facts)
+        _write(plan, staging, facts)
         for path in earlier:
             path.unlink(missing_ok=True)
     return summary(plan)
@@ -96,19 +96,14 @@ def summary(plan: Plan) -> dict[str, Any]:
     return facts | {"samples": {name: {"depth": each["depth"]} for name, each in facts["samples"].items()}}
 
 
-def write_counts_only(
-    plan: Plan, folder: Path, *, fraction: float | None = None, facts: Mapping[str, Any] | None = None
-) -> None:
-    """Draw and write one depth of a plan. `fraction` replaces the plan's, and `facts` go in run.json."""
-    if fraction is not None:
-        plan = Plan(plan.tumour, replace(plan.budget, fraction=fraction))
-    folder.mkdir(parents=True, exist_ok=True)
+def _write(plan: Plan, folder: Path, facts: Mapping[str, Any]) -> None:
     drawn = draw_counts(plan)
     write_counts(folder / COUNTS, _read_counts(plan, drawn.somatic))
     write_snps(folder / SNPS, _snp_counts(plan.tumour, drawn))
     write_truth(folder / "truth", plan.tumour, plan.budget, drawn.somatic)
-    files = dict.fromkeys(plan.tumour.samples, {"file": COUNTS, "sha256": sha256(folder / COUNTS)})
-    record = {"counts_only": True, "donor_depth": None, "inputs": {}, **(facts or {}), "samples": files}
+    checksum = sha256(folder / COUNTS)
+    files = {sample: {"file": COUNTS, "sha256": checksum} for sample in plan.tumour.samples}
+    record = {"counts_only": True, "donor_depth": None, **facts, "samples": files}
     write_run_record(folder / "truth", plan.tumour, plan.budget, record)
 
 
