@@ -6,6 +6,7 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 .PHONY: install demo galaxy test lint test-platforms clean
 
 install: .venv/.installed
+	$(BIN)/python -m compileall -q src  # an editable install has no bytecode, which doubles each start
 
 .venv/.installed: pyproject.toml setup.py $(COMPILED)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
