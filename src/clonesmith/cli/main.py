@@ -16,6 +16,7 @@ from clonesmith.errors import ClonesmithError
 COMMANDS = (
     "demo",
     "simulate",
+    "spike",
     "prepare",
     "phase",
     "phase-split",

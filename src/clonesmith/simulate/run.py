@@ -4,6 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from glob import escape
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,19 @@ from clonesmith.tumour.host import Host
 from clonesmith.workers import run_tasks
 from clonesmith.workspace import stamp, workspace
 
-DonorInput = DonorFiles | PreparedDonor
+
+@dataclass(frozen=True)
+class LabelledDonor:
+    """A donor that is already open, for several simulations in one process."""
+
+    given: DonorFiles | PreparedDonor
+    labelled: Donor
+
+    def paths(self) -> list[Path]:
+        return self.given.paths()
+
+
+DonorInput = DonorFiles | PreparedDonor | LabelledDonor
 COUNTS, SNPS = "counts.tsv", "snps.tsv.gz"  # what a counts-only run writes in place of reads
 
 
@@ -47,13 +60,7 @@ def simulate(
     settings = settings or Settings()
     inputs = [*donor.paths(), *settings.paths(), *([design] if isinstance(design, Path) else [])]
     design = read_design(design) if isinstance(design, Path) else design
-    identity = [
-        design_fields(settings.seeded(design)),
-        [stamp(path) for path in (*donor.paths(), *settings.paths())],
-        settings.aligner and settings.aligner.index_file().exists() and stamp(settings.aligner.index_file()),
-        [getattr(donor, "sample", None), getattr(donor, "call_within", None), repr(settings)],
-    ]
-    fingerprint = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    fingerprint = fingerprint_of(design, donor, settings)
     earlier = earlier_outputs(
         outdir, [*design.prevalences(), "normal"], inputs, None if force else fingerprint
     )
@@ -87,6 +94,18 @@ def simulate(
     return summary | {"samples": {name: each | samples[name] for name, each in summary["samples"].items()}}
 
 
+def fingerprint_of(design: Design, donor: DonorInput, settings: Settings) -> str:
+    """The same for two simulations that give the same result."""
+    donor = donor.given if isinstance(donor, LabelledDonor) else donor
+    identity = [
+        design_fields(settings.seeded(design)),
+        [stamp(path) for path in (*donor.paths(), *settings.paths())],
+        settings.aligner and settings.aligner.index_file().exists() and stamp(settings.aligner.index_file()),
+        [getattr(donor, "sample", None), getattr(donor, "call_within", None), repr(settings)],
+    ]
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+
+
 def dry_run(
     design: Design | Path, donor: DonorInput, settings: Settings | None = None, *, threads: int = 1
 ) -> dict[str, Any]:
@@ -111,6 +130,8 @@ def join_samples(pieces: Iterable[Path], donor: Donor, plan: Plan, folder: Path)
 def _open(design: Design, donor: DonorInput, settings: Settings, scratch: Path, threads: int) -> Donor:
     if settings.aligner:
         settings.aligner.check()
+    if isinstance(donor, LabelledDonor):
+        return donor.labelled
     if isinstance(donor, PreparedDonor):
         return donor.open(scratch)
     if donor.reference is None:

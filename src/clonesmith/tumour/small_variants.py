@@ -81,6 +81,17 @@ def spell(host: Host, event: Variant) -> tuple[int, bytes, bytes]:
     return left_align(host.reference, place, ref, alt)
 
 
+def free_haplotypes(host: Host, place: int, ref: bytes, alt: bytes) -> list[int]:
+    """Those of 1 and 2 on which no germline variant changes the same bases."""
+    own = set(footprint(place, ref, alt))
+    nearby = (host.haplotypes.variants(place - 1_000, place + len(ref), side) for side in (0, 1))
+    return [
+        haplotype
+        for haplotype, germline in enumerate(nearby, 1)
+        if all(own.isdisjoint(footprint(*each)) for each in germline)
+    ]
+
+
 class VariantPlacer:
     def __init__(self, design: Design, host: Host, reference: Reference, inputs: MutationInputs) -> None:
         self.design, self.host, self.reference, self.inputs = design, host, reference, inputs
@@ -97,13 +108,13 @@ class VariantPlacer:
                 continue
             with refusing(self.design, clone, number):
                 place, ref, alt = spell(self.host, event)
-                free = [side + 1 for side in (0, 1) if not self._on_germline(place, ref, alt, side)]
+                free = free_haplotypes(self.host, place, ref, alt)
                 if not free or event.haplotype not in (None, *free):
                     raise Impossible("the donor has a germline variant there on that haplotype; move it")
                 haplotype = free[0] if len(free) == 1 else event.haplotype
                 segment, age = pick_copy(karyotype, place, haplotype, event.nth_copy, self.rng)
                 variant = SmallVariant(place, ref, alt, segment.haplotype, segment.copy, age, clone, number)
-                for half_base in _footprint(place, ref, alt):
+                for half_base in footprint(place, ref, alt):
                     for other in on_base[half_base]:
                         label = self.design.event_label(other.clone, other.event)
                         if other[:3] == variant[:3]:
@@ -114,11 +125,6 @@ class VariantPlacer:
                             raise Impossible(f"it overlaps {label} on the same copy; move one, or join them")
                     on_base[half_base].append(variant)
             self._keep(variant)
-
-    def _on_germline(self, place: int, ref: bytes, alt: bytes, haplotype: int) -> bool:
-        nearby = self.host.haplotypes.variants(place - 1_000, place + len(ref), haplotype)
-        own = set(_footprint(place, ref, alt))
-        return any(not own.isdisjoint(_footprint(*germline)) for germline in nearby)
 
     def place_random(self, events: Sequence[Pending]) -> None:
         wanted = [each for each in events if isinstance(each.event, RandomVariants)]
@@ -255,7 +261,7 @@ def _odds(quota: _Quota) -> float:
     return max(quota.most_weight / usual, 1)
 
 
-def _footprint(place: int, ref: bytes, alt: bytes) -> range:
+def footprint(place: int, ref: bytes, alt: bytes) -> range:
     """The bases that a variant changes, doubled, so that an insertion can take the gap between two."""
     place, ref, _ = trim(place, ref, alt)
     return range(2 * place, 2 * (place + len(ref)) - 1) if ref else range(2 * place - 1, 2 * place)

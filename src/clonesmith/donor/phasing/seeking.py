@@ -22,7 +22,7 @@ def extents_between_sets(
     gaps = np.column_stack([places[changes], places[changes + 1]])
     if not len(gaps) or records[0] >= records[1]:
         return []
-    reach = _fragment_reach(sample_records(source, records))
+    reach = fragment_reach(sample_records(source, records))
     wanted = intervals.merge(gaps[gaps[:, 1] - gaps[:, 0] < reach] + [-reach, reach])
     runs = intervals.merge(list(_search(source, records, (0, UNPLACED), wanted)))
     return [tile for start, end in runs.tolist() for tile in source.cut((start, end), TILE_BYTES)]
@@ -58,7 +58,7 @@ def _size(extent: Extent) -> int:
     return (extent[1] >> 16) - (extent[0] >> 16)
 
 
-def _fragment_reach(sample: Batch) -> int:
+def fragment_reach(sample: Batch) -> int:
     """A generous bound on what one fragment spans."""
     apart = np.abs(sample.mate - sample.start)
     spans = sample.end - sample.start + np.where(apart <= FARTHEST_MATE, apart, 0)
