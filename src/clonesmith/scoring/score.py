@@ -10,6 +10,7 @@ from clonesmith.scoring import hard
 from clonesmith.scoring.answers import Answer, Truth
 from clonesmith.scoring.composition import score_composition
 from clonesmith.scoring.folders import read_answer, read_truth
+from clonesmith.scoring.memberships import score_memberships
 from clonesmith.scoring.pair_blocks import has_ancestry, pair_blocks
 from clonesmith.scoring.soft import score_soft
 
@@ -126,7 +127,8 @@ def _score_pairs(truth: Truth, answer: Answer) -> dict[str, float]:
         if tree is not None and answer.parents is not None:
             scores["3A"] = hard.score_tree(cells, tree, hard.spans(answer.parents))
     if answer.coclustering is not None:
-        scores |= score_soft(answer, truth.real, truth.clusters, tree)
+        soft = (answer, truth.real, truth.clusters, tree)
+        scores |= score_memberships(*soft) or score_soft(*soft)
     return scores
 
 
