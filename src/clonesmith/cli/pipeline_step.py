@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from clonesmith.cli.options import Bam, OptionalVcf, Regions, Threads, VcfSample
+from clonesmith.errors import InputError
+from clonesmith.pipeline.origins import in_own_words, noting_fault, run_launcher
 
 pipeline_step = typer.Typer(
     help="Run one step of the Nextflow pipeline; not for use by hand.",
@@ -15,7 +17,7 @@ pipeline_step = typer.Typer(
     rich_markup_mode=None,
 )
 step = pipeline_step.command()
-HERE = Path()
+HERE, OUT = Path(), Path("out")
 Origins = Annotated[str, typer.Option(metavar="JSON", help="Where the user has each staged file.")]
 
 
@@ -28,23 +30,37 @@ def versions() -> None:
 
 
 @step
-def read_sheet(workflow: str, path: Path) -> None:
+def attempt(command: list[str], origins: Origins = "{}") -> None:
+    """Run a launcher, and leave its refusal in fault.txt."""
+    with noting_fault(json.loads(origins)):
+        run_launcher(command)
+
+
+@step
+def read_sheet(workflow: str, path: Path, origins: Origins = "{}") -> None:
     """Print a sample sheet's rows and faults."""
     from clonesmith.cli.sheet_columns import sheet_columns
     from clonesmith.pipeline import sheet
 
     found = sheet.read_sheet(path, sheet_columns(workflow))
+    found.faults = [in_own_words(fault, json.loads(origins)) for fault in found.faults]
     if workflow == "scramble":
         found.rows = [cell for row in found.rows for cell in sheet.error_grid(row)]
     print(json.dumps(asdict(found)))
 
 
 @step
-def check_designs(designs: list[Path], fixed: Annotated[list[Path] | None, typer.Option()] = None) -> None:
-    """Print each design's fault, or null. Those that are --fixed may have no random rearrangements."""
+def check_designs(
+    design: list[Path] | None = None, fixed: list[Path] | None = None, origins: Origins = "{}"
+) -> None:
+    """Print the fault of each design that has one. Those that are --fixed may have no random rearrangements."""
     from clonesmith.pipeline.checks import design_fault
 
-    print(json.dumps([design_fault(path, needs_fixed_places=path in (fixed or ())) for path in designs]))
+    known, faults = json.loads(origins), {}
+    for path in (*(design or ()), *(fixed or ())):
+        if fault := design_fault(path, needs_fixed_places=path in (fixed or ())):
+            faults[in_own_words(str(path), known)] = in_own_words(fault, known)
+    print(json.dumps(faults))
 
 
 @step
@@ -66,10 +82,10 @@ def cut(
 ) -> None:
     """Check a donor, and cut it into shards."""
     from clonesmith.donor.prepare import DonorFiles
-    from clonesmith.pipeline import donor_steps, parcels
+    from clonesmith.pipeline import donor_steps
     from clonesmith.pipeline.shards import FASTA
 
-    with parcels.noting_fault(HERE, json.loads(origins)):
+    with noting_fault(json.loads(origins)):
         donor_steps.cut(HERE, DonorFiles(bam, vcf, Path(FASTA), sample), shards, json.loads(origins), threads)
 
 
@@ -78,15 +94,17 @@ def label() -> None:
     """Label some of a donor's shards."""
     from clonesmith.pipeline import donor_steps
 
-    donor_steps.label(HERE)
+    with noting_fault(donor_steps.shard_origins(HERE)):
+        donor_steps.label(HERE)
 
 
 @step
-def gather(repeated: bool = False) -> None:
+def gather() -> None:
     """Finish a donor's labels."""
     from clonesmith.pipeline import donor_steps
 
-    donor_steps.gather(HERE, repeated=repeated)
+    with noting_fault(donor_steps.shard_origins(HERE)):
+        donor_steps.gather(HERE)
 
 
 @step
@@ -101,12 +119,12 @@ def plan(
     origins: Origins = "{}",
 ) -> None:
     """Grow a tumour, and check its depth budget."""
-    from clonesmith.pipeline import parcels, tumour_steps
+    from clonesmith.pipeline import tumour_steps
     from clonesmith.simulate.plan import Settings
     from clonesmith.tumour.host import MutationInputs
 
     mutations = MutationInputs(tuple(signatures or ()), replication_timing, tuple(weights or ()))
-    with parcels.noting_fault(HERE, json.loads(origins)):
+    with noting_fault(json.loads(origins)):
         tumour_steps.plan(
             HERE, design, Settings(seed, regions, depth_fraction, mutations), json.loads(origins)
         )
@@ -146,10 +164,15 @@ def join(command: Annotated[str, typer.Option(metavar="JSON")] = "[]", threads: 
 
 @step
 def summarise_cohort(results: Path, outdir: str) -> None:
-    """Write the cohort's page, table and sarek sheet, and print the ids that failed verification."""
+    """Write the cohort's page, table and sarek sheet, and note the ids that failed verification."""
     from clonesmith.pipeline import summaries
 
-    print(json.dumps(summaries.write_cohort(summaries.read_results(results), HERE, outdir)))
+    OUT.mkdir()
+    with noting_fault({}):
+        if failed := summaries.write_cohort(summaries.read_results(results), OUT, outdir):
+            raise InputError(
+                f"the reads disagree with the truth in {', '.join(failed)}; see {outdir}/cohort.html"
+            )
 
 
 @step
@@ -157,4 +180,5 @@ def tabulate_scores(results: Path) -> None:
     """Write scores.tsv."""
     from clonesmith.pipeline import summaries
 
-    summaries.write_scores(summaries.read_results(results), HERE / "scores.tsv")
+    OUT.mkdir()
+    summaries.write_scores(summaries.read_results(results), OUT / "scores.tsv")

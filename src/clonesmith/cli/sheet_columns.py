@@ -17,7 +17,6 @@ COMMANDS = {
     "score": "score",
     "tmb": "tmb predict",
     "simulate-whole": "simulate",
-    "study-whole": "study",
 } | {
     name: name
     for name in [
@@ -82,7 +81,14 @@ def sheet_columns(workflow: str) -> dict[str, Column]:
         columns |= {
             name: replace(columns[name], required=False, repeats=True) for name in ("mode", "fraction")
         }
+    elif workflow == "tmb":
+        columns["response"] = replace(columns["response"], repeats=False, check=_one_response)
     return columns
+
+
+def _one_response(text: str) -> None:
+    if "," in text or ";" in text:
+        raise ValueError("a report has one response function; give each a row")
 
 
 def _not_sharded(_: str) -> None:

@@ -40,7 +40,7 @@ def haplotype_files(folder: Path) -> Iterator[tuple[str, int]]:
     """Those files of `phase_split` that hold reads, each with its haplotype."""
     from clonesmith.reads.source import open_bam
 
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.glob("*.bam")):
         if named := re.fullmatch(r".+\.hap([12])\.bam", path.name):
             first, end = open_bam(path)[1]
             if first < end:

@@ -8,11 +8,12 @@ from clonesmith.donor import prepare
 from clonesmith.donor.label_tile import TileLabeller
 from clonesmith.formats.arrays import load_arrays, save_arrays
 from clonesmith.pipeline import parcels, sharing
+from clonesmith.pipeline.origins import Origins, with_origin
 from clonesmith.pipeline.shards import FASTA, GERMLINE, CutDonor, Shards, genome_bytes, read_germline
 
 
 def cut(
-    folder: Path, files: prepare.DonorFiles, asked: int | None, origins: parcels.Origins, threads: int = 1
+    folder: Path, files: prepare.DonorFiles, asked: int | None, origins: Origins, threads: int = 1
 ) -> None:
     """Write `cut`, the germline, the reference's indexes, each `<shard>.reads`, and the labelling tasks."""
     scratch = folder / "scratch"
@@ -27,16 +28,23 @@ def cut(
     shards = Shards(checked.source.header, extents, sharing.runs(len(extents), count))
     sizes = [shards.copy_out(bam, folder, shard) for shard in range(count)]
     inputs = {
-        name: parcels.with_origins(described, origins, folder)
-        for name, described in prepare.describe_inputs(checked).items()
+        name: with_origin(described, origins) for name, described in prepare.describe_inputs(checked).items()
     }
     size = sum(path.stat().st_size for path in (bam, *files.paths()[1:]))
     parcels.save(folder / "cut", CutDonor(shards, inputs, size, sizes))
 
     allowance, own = sharing.Allowance(size, sizes), genome_bytes(folder) + (folder / "cut").stat().st_size
-    parcels.write_json(folder / "tasks.json", allowance.tasks(count, allowance.spare(size / 2), own))
+    tasks = allowance.tasks(count, allowance.spare(size / 2), own)
+    parcels.write_json(folder / "tasks.json", {"tasks": tasks})
     if bam != files.bam:  # decoded from CRAM, and now held by the shards
         bam.unlink()
+
+
+def shard_origins(folder: Path) -> Origins:
+    """A fault in a shard is a fault in the user's BAM."""
+    cut: CutDonor = parcels.load(folder / "cut")
+    shards = {f"{shard}.reads": cut.inputs["bam"]["path"] for shard in range(len(cut.shard_bytes))}
+    return shards | {FASTA: cut.inputs["reference"]["path"]}
 
 
 def label(folder: Path) -> None:
@@ -53,7 +61,7 @@ def label(folder: Path) -> None:
         parcels.save_parts(folder / f"{shard}.parts", parts, shards.tiles[shard], kinds)
 
 
-def gather(folder: Path, *, repeated: bool = False) -> None:
+def gather(folder: Path) -> None:
     """Write `donor`, which is all that a plan needs, and each `<shard>.labels`.
 
     If the labelling must be repeated, and has not been, write only `strays` for it.
@@ -64,7 +72,7 @@ def gather(folder: Path, *, repeated: bool = False) -> None:
         parcels.unpack_parts(folder / f"{shard}.parts", parts)
     summaries = [load_arrays(parts / f"{tile}.summary") for tile in range(len(shards.extents))]
     strays = prepare.find_strays(summaries)
-    if len(strays) and not repeated:
+    if len(strays) and not (folder / "strays").exists():
         parcels.save(folder / "strays", strays)
         return
     labeller = TileLabeller(shards.source(folder, 0), read_germline(folder), None, strays)

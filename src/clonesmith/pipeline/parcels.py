@@ -3,20 +3,17 @@
 import itertools
 import json
 import pickle
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from isal import igzip
 
-from clonesmith.errors import InputError, UsageError
 from clonesmith.formats.germline import Germline
 from clonesmith.formats.reference import Reference
 
 Parts = dict[str, bytes]  # small files by name, which travel as one
-Origins = Mapping[str, str]  # a staged file's name -> where the user has it
 
 
 def save(path: Path, content: object) -> None:
@@ -77,21 +74,3 @@ def load_tumour(path: Path, reference: Reference | None = None, germline: Germli
 
 def write_json(path: Path, content: object) -> None:
     path.write_text(json.dumps(content) + "\n", encoding="ascii")
-
-
-def with_origins(described: Mapping[str, Any], origins: Origins, folder: Path) -> dict[str, Any]:
-    """An input as run.json describes it, under the user's own path."""
-    staged = str(Path(described["path"]).relative_to(folder.absolute()))
-    return {**described, "path": origins.get(staged, described["path"])}
-
-
-@contextmanager
-def noting_fault(folder: Path, origins: Origins) -> Iterator[None]:
-    """A refusal goes to fault.txt, and the task succeeds, so that the pipeline can report them all together."""
-    try:
-        yield
-    except (InputError, UsageError) as error:
-        message = str(error)
-        for staged, original in origins.items():
-            message = message.replace(str(folder / staged), original)
-        (folder / "fault.txt").write_text(message, encoding="utf-8", errors="replace")

@@ -10,13 +10,8 @@ from clonesmith.errors import InputError
 from clonesmith.formats.tables import fold, label_key, read_table
 
 FORMAT_VERSION = 1
-RESERVED = (
-    "pipeline_info",
-    "cohort.html",
-    "cohort.tsv",
-    "sarek.csv",
-    "scores.tsv",
-)  # beside the rows' folders
+# Beside the rows' folders.
+RESERVED = ("pipeline_info", "cohort.html", "cohort.tsv", "sarek.csv", "scores.tsv")
 LONGEST_ID = 200  # bytes; a file name may have 255
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
 
@@ -48,6 +43,7 @@ class Sheet:
     rows: list[Row] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)  # of the sheet as a whole
     ignored: list[str] = field(default_factory=list)  # columns
+    outputs: list[str] = field(default_factory=lambda: list(RESERVED))  # names in --outdir
     format_version: int = FORMAT_VERSION
 
 
@@ -71,6 +67,8 @@ def read_sheet(path: Path, columns: Mapping[str, Column]) -> Sheet:
     first_lines: dict[str, int] = {}
     for line, cells in table[[name for name in ("id", *columns) if name in table]].iterrows():
         row = Row(line, cells["id"], faults=list(_id_faults(cells["id"])))
+        if not row.faults:
+            sheet.outputs.append(row.id)
         first = first_lines.setdefault(label_key(row.id), line)
         if row.id and first != line:
             row.faults.append(

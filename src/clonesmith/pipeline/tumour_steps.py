@@ -13,6 +13,7 @@ from clonesmith.donor.labelled import Donor
 from clonesmith.formats.arrays import Arrays, unpack
 from clonesmith.formats.reference import Reference
 from clonesmith.pipeline import parcels
+from clonesmith.pipeline.origins import Origins, with_origin
 from clonesmith.pipeline.shards import GERMLINE, Shards, genome_bytes, read_germline
 from clonesmith.pipeline.sharing import Allowance
 from clonesmith.simulate.plan import Plan, Settings, make_plan, read_regions
@@ -76,7 +77,7 @@ def _kept(plan: Plan) -> float:
     return float(taken / budget.supply.bases.sum())
 
 
-def plan(folder: Path, design_path: Path, settings: Settings, origins: parcels.Origins) -> None:
+def plan(folder: Path, design_path: Path, settings: Settings, origins: Origins) -> None:
     """Write `plan`, `job` and the editing tasks; InputError if an event cannot be made, or the donor is shallow."""
     from clonesmith.tumour.design_file import read_design
     from clonesmith.tumour.evolution import check_events
@@ -90,13 +91,12 @@ def plan(folder: Path, design_path: Path, settings: Settings, origins: parcels.O
     check_events(design, Host(donor.contigs, regions, reference=donor.reference), settings.mutations)
     made = make_plan(design, donor, settings)
 
-    others = [parcels.with_origins(each, origins, folder) for each in settings.described()["others"]]
+    others = [with_origin(each, origins) for each in settings.described()["others"]]
     facts["inputs"]["others"] = others
     touched = Stages(donor, made.tumour, made.budget, folder / "tiles").touched_open_families
     parcels.save(folder / "job", Job(shards, allowance, facts, parts["tiles"], touched))
-    design._line_of = made.tumour.design._line_of = (
-        None  # it holds the whole YAML, and nothing is refused later
-    )
+    # It holds the whole YAML, and nothing is refused later.
+    design._line_of = made.tumour.design._line_of = None
     parcels.save_tumour(folder / "plan", made)
 
     count, own = len(shards.tiles), _size(folder / "plan", folder / "job") + genome_bytes(folder)
@@ -182,9 +182,8 @@ def join(folder: Path, command: list[str], threads: int = 1) -> None:
     write_run_record(out / "truth", made.tumour, made.budget, facts)
 
     verdict = conclude_shards(folder, count, out)
-    summary = made.summary() | {
-        "failures": [f"{each.sample} {each.name}".strip() for each in verdict.failures]
-    }
+    summary = made.summary()
+    summary["failures"] = [f"{each.sample} {each.name}".strip() for each in verdict.failures]
     for (name, sample), cells in zip(summary["samples"].items(), made.tumour.cells, strict=True):
         index = next(path.name for path in out.glob("*.bam.*") if path.stem == samples[name]["file"])
         sample |= {"file": samples[name]["file"], "index": index, "purity": float(cells[:-1].sum())}

@@ -1,0 +1,21 @@
+// Make a synthetic normal sample.
+process MAKE_DONOR {
+    tag "${meta.tag}"
+    label 'medium'
+    publishDir Parameters.publishIn { "${params.outdir}/${meta.folder}" }
+
+    input:
+    tuple val(meta), path(files, stageAs: 'in?/*', arity: '0..*')
+    val versions
+
+    output:
+    path 'out/*', optional: true, emit: results
+    tuple val(meta), path('fault.txt'), optional: true, emit: notes
+
+    script:
+    """
+    ${meta.prelude}
+    pipeline_step.py attempt --origins ${meta.origins} -- \\
+        make_donor.py ${meta.arguments} --outdir out
+    """
+}

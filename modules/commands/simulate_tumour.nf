@@ -1,0 +1,22 @@
+// Make a tumour in one task, with any option of the command.
+process SIMULATE_TUMOUR {
+    tag "${meta.tag}"
+    label 'large'
+    label 'threaded'
+    publishDir Parameters.publishIn { "${params.outdir}/${meta.folder}" }
+
+    input:
+    tuple val(meta), path(files, stageAs: 'in?/*', arity: '0..*')
+    val versions
+
+    output:
+    path 'out/*', optional: true, emit: results
+    tuple val(meta), path('fault.txt'), optional: true, emit: notes
+
+    script:
+    """
+    ${meta.prelude}
+    pipeline_step.py attempt --origins ${meta.origins} -- \\
+        simulate_tumour.py ${meta.arguments} --outdir out --threads ${task.cpus}
+    """
+}
