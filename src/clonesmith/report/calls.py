@@ -12,14 +12,15 @@ from clonesmith.scoring.accuracy import TYPES, VAF_BINS, Accuracy, overview
 MOST_ROWS = 200
 
 
-def write_calls_report(path: Path, rows: Sequence[Accuracy]) -> None:
-    """Write the page, and recall.png beside it."""
+def write_calls_report(path: Path, rows: Sequence[Accuracy], first: Sequence[Section] = ()) -> None:
+    """Write the page, with the `first` sections on top, and recall.png beside it."""
 
     def table(by: str) -> Table:
         header, *body = overview(rows, by)
         return Table(list(map(str, header)), body[:MOST_ROWS])
 
     sections = [
+        *first,
         Section("Overall", "An MNV counts once for each base that it changes.", table=table("all")),
         Section(
             "By allele fraction",
@@ -28,11 +29,13 @@ def write_calls_report(path: Path, rows: Sequence[Accuracy]) -> None:
             table("vaf"),
             png_name="recall.png",
         ),
-        Section("By clone", "A false call has no clone, so there is only recall.", table=table("clone")),
         Section(
             "By supporting reads", "No caller can find a variant that no read has.", table=table("reads")
         ),
     ]
+    if any(row.by == "clone" for row in rows):
+        text = "A false call has no clone, so there is only recall."
+        sections.insert(-1, Section("By clone", text, table=table("clone")))
     if any(row.type == "SV" for row in rows):
         sections.append(Section("By kind of junction", table=table("sv_type")))
     summary = (

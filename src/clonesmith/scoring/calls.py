@@ -62,34 +62,38 @@ def score_calls(
     refuse_to_overwrite([outdir / "truth.scoring.vcf"], [truth_folder(truth) / "truth.scoring.vcf", *vcfs])
     scores = compare_calls(truth, vcfs, options)
     with staged_folder(outdir, [*vcfs, options.regions]) as folder:
-        write_table(folder / "accuracy.tsv", Accuracy._fields, scores.accuracy)
-        rows = [(name, outcome) for name, outcomes in scores.outcomes.items() for outcome in outcomes]
-        write_table(
-            folder / "variants.tsv",
-            ["callset", "status", "type", *Site._fields[:4], *Outcome._fields[3:7], "note"],
-            ((name, *o[:2], *o.place, *o[3:7], o.note) for name, o in rows if o.type != "SV"),
-        )
-        write_table(
-            folder / "junctions.tsv",
-            [
-                "callset",
-                "status",
-                "type",
-                *Junction._fields,
-                "clone",
-                "expected_vaf",
-                "reads",
-                "distance",
-                "note",
-            ],
-            ((name, o.status, o.sv_type, *o.place, *o[3:6], *o[-2:]) for name, o in rows if o.type == "SV"),
-        )
+        write_outcomes(folder, scores.accuracy, scores.outcomes)
         write_smchet_truth(folder, scores.snvs, scores.parents, scores.prevalences)
         if report:
             from clonesmith.report.calls import write_calls_report
 
             write_calls_report(folder / "report.html", scores.accuracy)
     return scores
+
+
+def write_outcomes(folder: Path, accuracy: Iterable[Accuracy], outcomes: Mapping[str, list[Outcome]]) -> None:
+    write_table(folder / "accuracy.tsv", Accuracy._fields, accuracy)
+    rows = [(name, outcome) for name, own in outcomes.items() for outcome in own]
+    write_table(
+        folder / "variants.tsv",
+        ["callset", "status", "type", *Site._fields[:4], *Outcome._fields[3:7], "note"],
+        ((name, *o[:2], *o.place, *o[3:7], o.note) for name, o in rows if o.type != "SV"),
+    )
+    write_table(
+        folder / "junctions.tsv",
+        [
+            "callset",
+            "status",
+            "type",
+            *Junction._fields,
+            "clone",
+            "expected_vaf",
+            "reads",
+            "distance",
+            "note",
+        ],
+        ((name, o.status, o.sv_type, *o.place, *o[3:6], *o[-2:]) for name, o in rows if o.type == "SV"),
+    )
 
 
 def compare_calls(truth: Path, vcfs: Sequence[Path], options: CallOptions | None = None) -> CallScores:
