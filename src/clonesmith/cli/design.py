@@ -25,6 +25,7 @@ _OWN_OPTIONS = {
     "random": ("reference", "regions", "count", "samples"),
     "growth": _GROWTH,
     "frequencies": ("unit",),
+    "like": ("reference", "regions", "like_sample", "snvs", "svs", "vcf"),
 }
 
 
@@ -50,6 +51,7 @@ def design(
     random: Annotated[bool, typer.Option("--random", help="A cohort of random tumours.")] = False,
     growth: Annotated[bool, typer.Option("--growth", help="Biopsies of a tumour grown in 3D.")] = False,
     frequencies: Annotated[Path | None, _file("TABLE", "Mutations' frequencies in each sample.")] = None,
+    like: Annotated[Path | None, _file("TABLE", "A real tumour's copy-number segments.")] = None,
     list_presets: Annotated[bool, typer.Option("--list", help="Describe the presets.")] = False,
     schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of a design.")] = False,
     outdir: Annotated[Path | None, typer.Option(metavar="DIR", help="Folder for NAME.yaml.")] = None,
@@ -61,10 +63,10 @@ def design(
     ] = None,
     depth: Annotated[float | None, typer.Option(help="Of the tumour. [default: the donor's most]")] = None,
     normal_depth: Annotated[float | None, typer.Option(help="0 for no normal. [default: half]")] = None,
-    reference: Annotated[Path | None, _file("FASTA", "Fit a preset or cohort to this genome.")] = None,
-    regions: Annotated[
-        Path | None, _file("BED", "Fit a preset or cohort to where the donor has reads.")
+    reference: Annotated[
+        Path | None, _file("FASTA", "Fit a preset, a cohort or --like to this genome.")
     ] = None,
+    regions: Annotated[Path | None, _file("BED", "Fit them to where the donor has reads.")] = None,
     count: Annotated[
         int | None, typer.Option(min=1, max=MAX_COHORT, help="With --random: tumours. [default: 1]")
     ] = None,
@@ -74,6 +76,14 @@ def design(
     unit: Annotated[
         Unit | None,
         typer.Option(case_sensitive=False, help="Of --frequencies. [default: the header's, or ccf]"),
+    ] = None,
+    like_sample: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --like: the table's sample, if it has several.")
+    ] = None,
+    snvs: Annotated[Path | None, _file("VCF", "With --like: the tumour's somatic SNVs and indels.")] = None,
+    svs: Annotated[Path | None, _file("VCF", "With --like: the tumour's structural variants.")] = None,
+    vcf: Annotated[
+        Path | None, _file("VCF", "With --like: the donor's germline, which --snvs must avoid.")
     ] = None,
     cells: Annotated[int | None, _growth("final number of cells.", 50_000)] = None,
     selection: Annotated[float | None, _growth("the driver's cells divide 1 + s times as fast.", 0)] = None,
@@ -88,7 +98,9 @@ def design(
     given = {option: value for option, value in context.params.items() if value is not None}
     modes = [mode for mode in (*_OWN_OPTIONS, "list_presets", "schema") if given.get(mode)]
     if len(modes) != 1:
-        raise UsageError("give one of --preset, --random, --growth, --frequencies, --list and --schema")
+        raise UsageError(
+            "give one of --preset, --random, --growth, --frequencies, --like, --list and --schema"
+        )
     (mode,) = modes
     if list_presets:
         return _list_presets()
@@ -101,14 +113,15 @@ def design(
         raise UsageError("give --outdir, the folder for the designs")
     _check(mode, given)
     designs = _make(mode, given)
-    if reference or regions:
+    if (reference or regions) and not like:
         from clonesmith.tumour.recipes.fitting import fit_design, read_target
 
         target = read_target(reference, regions)
         designs = {label: fit_design(made, target) for label, made in designs.items()}
     for made in designs.values():
         made.depth.tumour, made.depth.normal = depth, normal_depth
-    for path in write_designs(designs, outdir, force=force, inputs=[frequencies, reference, regions]):
+    inputs = [frequencies, like, snvs, svs, vcf, reference, regions]
+    for path in write_designs(designs, outdir, force=force, inputs=inputs):
         print(path)
 
 
@@ -154,6 +167,14 @@ def _make(mode: str, given: dict[str, Any]) -> dict[str, Any]:
         from clonesmith.tumour.recipes.growth import Growth, growth_design
 
         return {name: growth_design(Growth(**only(*_GROWTH)), **common)}
+    if mode == "like":
+        from clonesmith.tumour.recipes.like.design import Calls, DonorLimits, like_design
+
+        def paths(*options: str) -> dict[str, Path]:
+            return {option: Path(value) for option, value in only(*options).items()}
+
+        calls = Calls(Path(given[mode]), given.get("like_sample"), **paths("snvs", "svs"))
+        return {name: like_design(calls, DonorLimits(**paths("reference", "regions", "vcf")), **common)}
     from clonesmith.tumour.recipes.frequencies import frequencies_design
 
     return {name: frequencies_design(Path(given[mode]), **common, **only("unit"))}

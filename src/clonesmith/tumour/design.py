@@ -146,6 +146,18 @@ class Translocation(_Model):
     inverted: bool = Field(default=False, description="Join the two left parts, and the two right parts.")
 
 
+class Join(_Model):
+    """One junction alone, as a caller reports it. Copy number does not change, and the two other ends stay free."""
+
+    type: Literal["junction"]
+    positions: tuple[Position, Position]
+    strands: Literal["+-", "-+", "++", "--"] = Field(
+        description="For each position, as in BEDPE: + keeps it and what lies before, - it and what follows."
+    )
+    haplotypes: tuple[Haplotype, Haplotype] | None = None
+    copies: tuple[Copy, Copy] | None = None
+
+
 class Insertion(_OnOneCopy):
     """A long new sequence, such as a mobile element or a virus, after a position."""
 
@@ -184,6 +196,7 @@ AnyEvent = (
     | Wgd
     | Rearrangement
     | Translocation
+    | Join
     | Insertion
     | RandomRearrangements
 )

@@ -12,6 +12,7 @@ from clonesmith.tumour.design import (
     AnyEvent,
     Design,
     Insertion,
+    Join,
     RandomRearrangements,
     RandomVariants,
     Translocation,
@@ -21,6 +22,7 @@ from clonesmith.tumour.host import Host, MutationInputs
 from clonesmith.tumour.karyotype import Impossible, Karyotype, germline_karyotype
 from clonesmith.tumour.model import Change, Junction, Tumour
 from clonesmith.tumour.processes import Processes
+from clonesmith.tumour.segments import Breakends
 from clonesmith.tumour.small_variants import Pending, VariantPlacer, refusing, spell
 from clonesmith.tumour.trees import Ancestry
 
@@ -89,9 +91,21 @@ def _changes(
         before, known = known, karyotype.junctions()
         inserted = len(resolved.sequence) if isinstance(resolved, Insertion) else 0
         made = [
-            Junction(ends, clone, resolved.type, inserted) for ends in sorted(known.keys() - before.keys())
+            Junction(ends, clone, _kind(resolved.type, ends), inserted)
+            for ends in sorted(known.keys() - before.keys())
         ]
         yield Change(clone, number, resolved, made, karyotype.gained), karyotype
+
+
+def _kind(event_type: str, ends: Breakends) -> str:
+    """A lone junction is named after the event that it looks like."""
+    if event_type != "junction":
+        return event_type
+    if ends[0].place >> CONTIG_SHIFT != ends[1].place >> CONTIG_SHIFT:
+        return "translocation"
+    if ends[0].keeps_left == ends[1].keeps_left:
+        return "inversion"
+    return "deletion" if ends[0].keeps_left else "duplication"
 
 
 def _modelled_contigs(design: Design, host: Host) -> list[int]:
@@ -107,7 +121,7 @@ def _modelled_contigs(design: Design, host: Host) -> list[int]:
 
 
 def _places(host: Host, event: AnyEvent) -> list[int]:
-    if isinstance(event, Translocation):
+    if isinstance(event, Translocation | Join):
         return [host.position(text) for text in event.positions]
     if isinstance(event, Variant | Insertion):
         return [host.position(event.position)]

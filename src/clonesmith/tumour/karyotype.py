@@ -193,6 +193,40 @@ class Karyotype:
         products = [left + other_right, other_left + right]
         return self._replacing(numbers, map(tidy, products if reciprocal else products[:1]))
 
+    def joined(self, ends: Sequence[tuple[int, Segment, bool]]) -> "Karyotype":
+        """Join two ends, each a place in a segment and whether its left side is kept. Nothing is lost.
+
+        Two ends of one piece would close a ring, which is opened in the middle of its longest segment.
+        """
+        if ends[0] == ends[1]:
+            raise Impossible("an end cannot be joined to itself; use two copies")
+        karyotype = self
+        for end in ends:
+            number, kept, loose = karyotype._parted(*end)
+            karyotype = karyotype._replacing([number], [tidy(kept), tidy(loose)])
+        (number, first, _), (other, second, _) = (karyotype._parted(*end) for end in ends)
+        if number != other:
+            return karyotype._replacing([number, other], [first + flip(second)])
+        at, longest = max(enumerate(first), key=lambda each: each[1].end - each[1].start)
+        halves = cut((longest,), longest.homologue, (longest.start + longest.end) // 2)
+        if len(halves) < 2:
+            raise Impossible("its two ends are too close; move one")
+        return karyotype._replacing([number], [(halves[1], *first[at + 1 :], *first[:at], halves[0])])
+
+    def _parted(self, place: int, copy: Segment, keeps_left: bool) -> tuple[int, Chromosome, Chromosome]:
+        """The chromosome with a copy of a place: its number, the kept part, which the place ends, and the rest."""
+        segment, number = next(
+            found
+            for found in self._overlapping(place, place + 1)
+            if (found[0].haplotype, found[0].born) == (copy.haplotype, copy.born)
+        )
+        held = self.chromosomes[number]
+        if segment.reverse == keeps_left:
+            held, segment = flip(held), segment.flipped()
+        index = held.index(segment)
+        pieces = cut((segment,), segment.homologue, place + keeps_left)
+        return number, held[:index] + pieces[:1], pieces[1:] + held[index + 1 :]
+
     def with_insertion(self, place: int, segment: Segment, bases: bytes) -> "Karyotype":
         """New sequence after a place in one segment."""
         number, (left, right) = self._broken(place, segment)

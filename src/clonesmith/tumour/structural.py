@@ -10,6 +10,7 @@ from clonesmith.formats.genome import CONTIG_SHIFT
 from clonesmith.tumour.design import (
     CopyChange,
     Insertion,
+    Join,
     RandomRearrangements,
     Rearrangement,
     Translocation,
@@ -19,7 +20,7 @@ from clonesmith.tumour.host import Host
 from clonesmith.tumour.karyotype import Impossible, Karyotype
 from clonesmith.tumour.segments import Segment
 
-StructuralEvent = CopyChange | Wgd | Rearrangement | Translocation | Insertion
+StructuralEvent = CopyChange | Wgd | Rearrangement | Translocation | Join | Insertion
 _TRIES = 2_000
 _FLANK = 100  # of known bases on each side of a random breakpoint
 
@@ -71,8 +72,8 @@ def _no_such_copy(haplotype: int | None, nth: int | None, present: int) -> Impos
 def apply(host: Host, karyotype: Karyotype, event: StructuralEvent, rng: np.random.Generator) -> Step:
     if isinstance(event, Wgd):
         return Step(event, karyotype.doubled())
-    if isinstance(event, Translocation):
-        return _translocate(host, karyotype, event, rng)
+    if isinstance(event, Translocation | Join):
+        return _rejoin(host, karyotype, event, rng)
     if isinstance(event, Insertion):
         place = host.position(event.position)
         segment, age = pick_copy(karyotype, place, event.haplotype, event.nth_copy, rng)
@@ -87,12 +88,17 @@ def apply(host: Host, karyotype: Karyotype, event: StructuralEvent, rng: np.rand
     return Step(event.model_copy(update={"haplotype": haplotype, "nth_copy": age}), changed)
 
 
-def _translocate(host: Host, karyotype: Karyotype, event: Translocation, rng: np.random.Generator) -> Step:
+def _rejoin(host: Host, karyotype: Karyotype, event: Translocation | Join, rng: np.random.Generator) -> Step:
     places = [host.position(text) for text in event.positions]
     asked = zip(places, event.haplotypes or (None, None), event.copies or (None, None), strict=True)
     segments, ages = zip(*(pick_copy(karyotype, *each, rng) for each in asked), strict=True)
     breaks = list(zip(places, segments, strict=True))
-    changed = karyotype.translocated(breaks, reciprocal=event.reciprocal, inverted=event.inverted)
+    if isinstance(event, Join):
+        changed = karyotype.joined(
+            [(*end, sign == "+") for end, sign in zip(breaks, event.strands, strict=True)]
+        )
+    else:
+        changed = karyotype.translocated(breaks, reciprocal=event.reciprocal, inverted=event.inverted)
     drawn = {"haplotypes": tuple(segment.haplotype + 1 for segment in segments), "copies": ages}
     return Step(event.model_copy(update=drawn), changed)
 

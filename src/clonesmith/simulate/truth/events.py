@@ -12,7 +12,7 @@ from clonesmith.simulate.edits import Counts
 from clonesmith.simulate.truth.junctions import junction_id
 from clonesmith.simulate.truth.variants import variant_id
 from clonesmith.tumour.budget import Budget
-from clonesmith.tumour.design import NORMAL, Insertion, Translocation, Wgd
+from clonesmith.tumour.design import NORMAL, Insertion, Join, Translocation, Wgd
 from clonesmith.tumour.design_file import design_fields
 from clonesmith.tumour.expected import Expected
 from clonesmith.tumour.model import Change, Tumour
@@ -87,7 +87,7 @@ class EventLog:
         event, host = change.event, self.tumour.host
         if isinstance(event, Wgd):
             return event.type, "", "", "", "", "", _MADE
-        if isinstance(event, Translocation):
+        if isinstance(event, Translocation | Join):
             where = [
                 ",".join(map(str, each or ())) for each in (event.positions, event.haplotypes, event.copies)
             ]

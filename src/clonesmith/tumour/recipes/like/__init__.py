@@ -1,0 +1,1 @@
+"""A design from what callers report of a real tumour."""
