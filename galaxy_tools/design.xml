@@ -1,20 +1,9 @@
 <tool id="clonesmith_design" name="Design a tumour" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>from a preset, or clone by clone</description>
+    <description>from a preset, clone by clone, or like a real one</description>
     <macros>
         <import>macros.xml</import>
         <xml name="haplotype">
             <param name="haplotype" type="integer" optional="true" min="1" max="2" label="Haplotype (1 or 2)" help="Which parent's copy. If left empty, it is drawn."/>
-        </xml>
-        <xml name="position" tokens="name,label">
-            <param name="@NAME@" type="text" optional="false" label="@LABEL@" help="For example chr1:150000.">
-                <sanitizer sanitize="false"/>
-                <validator type="regex" message="Write a position as chr1:150000">^ *\S+:[0-9,]+ *$</validator>
-            </param>
-        </xml>
-        <xml name="bases" tokens="name,label">
-            <param name="@NAME@" type="text" optional="false" label="@LABEL@" help="As in a VCF: an indel includes the base before it.">
-                <validator type="regex" message="Use A, C, G and T">^[ACGTacgt]{1,1000}$</validator>
-            </param>
         </xml>
         <xml name="random_variants" tokens="type,count">
             <when value="@TYPE@">
@@ -34,8 +23,8 @@
                 <expand macro="haplotype"/>
             </when>
         </xml>
-        <xml name="purity">
-            <param name="purity" type="float" optional="true" min="0.01" max="100" label="Purity (% of cells that are tumour)" help="Leave empty for the usual one of this kind of design."/>
+        <xml name="purity" token_help="Leave empty for the usual one of this kind of design.">
+            <param name="purity" type="float" optional="true" min="0.01" max="100" label="Purity (% of cells that are tumour)" help="@HELP@"/>
         </xml>
         <xml name="fit">
             <expand macro="regions" label="Fit to the donor's regions" help="Choose these unless the donor is a whole human genome: for example 'Synthetic donor: regions'. The design's events are then moved to where there are reads."/>
@@ -47,10 +36,18 @@
 #if $tumour.kind == 'clones'
     python @SCRIPTS@/design_from_form.py '$form' design.yaml
 #else
-    #if $tumour.kind in ('preset', 'random')
+    #if $tumour.kind in ('preset', 'random', 'like')
         $link('regions.bed', $tumour.regions)
-    #elif $tumour.kind == 'frequencies'
+    #end if
+    #if $tumour.kind == 'frequencies'
         $link('frequencies.tsv', $tumour.frequencies)
+    #elif $tumour.kind == 'like'
+        $link('segments.tsv', $tumour.like)
+        $link('snvs.vcf', $tumour.snvs)
+        $link('svs.vcf', $tumour.svs)
+        #set $vcf, $reference = $tumour.vcf, $tumour.reference
+        @LINK_GERMLINE@
+        @LINK_REFERENCE@
     #end if
     design_tumour.py --outdir . --seed $seed
     #if $tumour.kind == 'preset'
@@ -66,6 +63,10 @@
         #if $tumour.unit
             --unit $tumour.unit
         #end if
+    #elif $tumour.kind == 'like'
+        --like segments.tsv $linked('--snvs', 'snvs.vcf') $linked('--svs', 'svs.vcf')
+        $option('--like-sample', $tumour.like_sample) $linked('--vcf', $germline)
+        @REFERENCE@
     #end if
     #if $tumour.kind != 'random'
         --name design
@@ -87,6 +88,7 @@
             <param name="kind" type="select" label="Start from">
                 <option value="preset">A ready-made tumour</option>
                 <option value="clones">My own clones and their events</option>
+                <option value="like">A real tumour's copy number and calls</option>
                 <option value="random">A cohort of random tumours</option>
                 <option value="growth">A tumour grown in 3D, with biopsies</option>
                 <option value="frequencies">A table of mutation frequencies</option>
@@ -120,6 +122,8 @@
                                 <option value="duplication">Tandem duplication, with its junction</option>
                                 <option value="inversion">Inversion</option>
                                 <option value="translocation">Translocation</option>
+                                <option value="junction">A single junction, with no change of copy number</option>
+                                <option value="insertion">Insertion of a long sequence, such as a virus</option>
                                 <option value="svs">Random rearrangements</option>
                             </param>
                             <expand macro="random_variants" type="snvs" count="500">
@@ -154,6 +158,24 @@
                                 <expand macro="position" name="position2" label="Second breakpoint"/>
                                 <param name="reciprocal" type="boolean" checked="true" label="Keep both products" help="Otherwise only the one that begins as the first chromosome."/>
                             </when>
+                            <when value="junction">
+                                <expand macro="position" name="position1" label="First breakpoint"/>
+                                <expand macro="position" name="position2" label="Second breakpoint"/>
+                                <param name="strands" type="select" label="Join">
+                                    <option value="+-">What lies before the first to what follows the second</option>
+                                    <option value="-+">What follows the first to what lies before the second</option>
+                                    <option value="++">What lies before each</option>
+                                    <option value="--">What follows each</option>
+                                </param>
+                            </when>
+                            <when value="insertion">
+                                <expand macro="position" name="position" label="After the position"/>
+                                <param name="sequence" type="text" area="true" optional="false" label="Sequence" help="Up to a million bases. Reads that lie wholly inside it need 'Make up reads' in 'Simulate a tumour'.">
+                                    <sanitizer sanitize="false"/>
+                                    <validator type="regex" message="Use A, C, G and T, with no FASTA header">^[ACGTacgt\s]+$</validator>
+                                </param>
+                                <expand macro="haplotype"/>
+                            </when>
                             <when value="svs">
                                 <param name="count" type="integer" value="3" min="0" max="10000" label="How many"/>
                                 <param name="smallest" type="integer" value="1000" min="1" max="250000000" label="Smallest (bases)"/>
@@ -162,6 +184,16 @@
                         </conditional>
                     </repeat>
                 </repeat>
+            </when>
+            <when value="like">
+                <param argument="--like" type="data" format="@TABLE@" label="Copy-number segments" help="From Battenberg, ASCAT, FACETS, TITAN, PURPLE, Sequenza or CNVkit. Subclonal segments become subclones."/>
+                <expand macro="purity" help="The real tumour's. Needed unless the table gives it."/>
+                <param argument="--snvs" type="data" format="@VCF@" optional="true" label="Its small somatic variants"/>
+                <param argument="--svs" type="data" format="@VCF@" optional="true" label="Its structural variants"/>
+                <expand macro="free_text" argument="--like-sample" label="Tumour to copy" help="Needed only if the table holds several."/>
+                <expand macro="germline" help="With them, somatic variants that clash with the donor's own are left out."/>
+                <expand macro="optional_reference" help="With it, the design is fitted to the donor's chromosomes."/>
+                <expand macro="regions" label="Fit to the donor's regions" help="Choose these unless the donor is a whole genome."/>
             </when>
             <when value="random">
                 <param argument="--count" type="integer" value="5" min="1" max="1000" label="Tumours" help="The result is a collection of designs, which 'Simulate a tumour' can run over."/>
@@ -284,6 +316,19 @@
                     </assert_contents>
                 </element>
             </output_collection>
+        </test>
+        <test expect_num_outputs="1">
+            <conditional name="tumour">
+                <param name="kind" value="like"/>
+                <param name="like" value="battenberg.tsv" ftype="tabular"/>
+                <param name="purity" value="65"/>
+            </conditional>
+            <output name="design" ftype="yaml">
+                <assert_contents>
+                    <has_text text="prevalence: 0.65"/>
+                    <has_text_matching expression="type: gain, region: .chr1:1-2000."/>
+                </assert_contents>
+            </output>
         </test>
     </tests>
     <help><![CDATA[

@@ -8,6 +8,7 @@
     <xml name="requirements" tokens="launcher">
         <requirements>
             <requirement type="package" version="@TOOL_VERSION@">clonesmith</requirement>
+            <yield/>
         </requirements>
         <version_command>@LAUNCHER@ --version</version_command>
     </xml>
@@ -58,6 +59,17 @@ ${shlex.quote($folder + '/' + ($name or 'unnamed') + $suffix)}
             <validator type="length" min="1" max="100"/>
         </param>
     </xml>
+    <xml name="position" tokens="name,label">
+        <param name="@NAME@" type="text" optional="false" label="@LABEL@" help="For example chr1:150000.">
+            <sanitizer sanitize="false"/>
+            <validator type="regex" message="Write a position as chr1:150000">^ *\S+:[0-9,]+ *$</validator>
+        </param>
+    </xml>
+    <xml name="bases" tokens="name,label">
+        <param name="@NAME@" type="text" optional="false" label="@LABEL@" help="As in a VCF: an indel includes the base before it.">
+            <validator type="regex" message="Use A, C, G and T">^[ACGTacgt]{1,1000}$</validator>
+        </param>
+    </xml>
     <xml name="seed">
         <param argument="--seed" type="integer" value="1" min="0" max="2147483647" label="Random seed" help="The same seed and inputs give the same result. Change it for a replicate."/>
     </xml>
@@ -72,10 +84,15 @@ ${shlex.quote($folder + '/' + ($name or 'unnamed') + $suffix)}
     </xml>
 
     <!-- A donor: reads, germline variants and reference -->
-    <xml name="bam">
-        <param argument="--bam" type="data" format="bam" label="Donor's reads" help="A normal sample. With none of your own, run 'Make a synthetic donor'."/>
+    <xml name="bam" token_formats="bam,cram">
+        <param argument="--bam" type="data" format="@FORMATS@" label="Donor's reads" help="A normal sample. With none of your own, run 'Make a synthetic donor'."/>
     </xml>
-    <token name="@LINK_BAM@"><![CDATA[ln -s '$bam' donor.bam && ln -s '$bam.metadata.bam_index' donor.bam.bai &&]]></token>
+    <token name="@LINK_BAM@"><![CDATA[
+ln -s '$bam' donor.bam &&
+#if $bam.is_of_type('bam')
+    ln -s '$bam.metadata.bam_index' donor.bam.bai &&
+#end if
+    ]]></token>
     <xml name="germline" token_help="Of the same person as the reads, and phased if possible. If left empty, they are called from the reads.">
         <param argument="--vcf" type="data" format="@VCF@" optional="true" label="Donor's germline variants" help="@HELP@"/>
     </xml>
@@ -149,6 +166,19 @@ $linked('--reference', 'reference.fa')
     <token name="@PACK_TRUTH@"><![CDATA[
 tar -cf truth.tar -C out truth &&
 gzip -dc out/truth/somatic.vcf.gz > somatic.vcf
+    ]]></token>
+
+    <!-- How calls are matched with a truth -->
+    <xml name="matching">
+        <expand macro="optional_reference" help="With it, an indel matches however the caller placed it in a repeat."/>
+        <expand macro="regions" label="Score only within these regions" help="If left empty, everywhere."/>
+        <expand macro="free_text" argument="--sample" label="Sample that was called" help="Needed only if the tumour has several."/>
+        <param argument="--sv-distance" type="integer" value="100" min="0" max="1000000" label="Bases by which a breakpoint may be off"/>
+        <param argument="--include-filtered" type="boolean" truevalue="--include-filtered" falsevalue="" label="Count calls that the caller itself rejected"/>
+    </xml>
+    <token name="@MATCHING@"><![CDATA[
+@REFERENCE@
+$linked('--regions', 'regions.bed') $option('--sample', $sample) --sv-distance $sv_distance $include_filtered
     ]]></token>
 
     <xml name="presets">

@@ -14,7 +14,7 @@ prepare_donor.py --bam donor.bam $linked('--vcf', $germline)
 $option('--sample', $sample) --output donor.zip @THREADS@
     ]]></command>
     <inputs>
-        <expand macro="bam"/>
+        <expand macro="bam" formats="bam"/>
         <expand macro="germline"/>
         <expand macro="reference"/>
         <expand macro="vcf_sample"/>

@@ -16,20 +16,15 @@ score_calls.py --truth simulated
 #for $number, $calls in enumerate($vcf, 1)
     --vcf $named('calls%d' % $number, $calls, '.vcf')
 #end for
-@REFERENCE@
-$linked('--regions', 'regions.bed') $option('--sample', $sample)
---sv-distance $sv_distance $include_filtered --outdir out &&
+@MATCHING@
+--outdir out &&
 (cd out && tar -cf ../truth.tar truth.*) &&
 @SAVE_FIGURES@
     ]]></command>
     <inputs>
         <expand macro="truth"/>
         <param argument="--vcf" type="data" format="@VCF@" multiple="true" label="Somatic calls" help="From one caller or several. Several are scored each on its own, and together."/>
-        <expand macro="optional_reference" help="With it, an indel matches however the caller placed it in a repeat."/>
-        <expand macro="regions" label="Score only within these regions" help="If left empty, everywhere."/>
-        <expand macro="free_text" argument="--sample" label="Sample that was called" help="Needed only if the tumour has several."/>
-        <param argument="--sv-distance" type="integer" value="100" min="0" max="1000000" label="Bases by which a breakpoint may be off"/>
-        <param argument="--include-filtered" type="boolean" truevalue="--include-filtered" falsevalue="" label="Count calls that the caller itself rejected"/>
+        <expand macro="matching"/>
     </inputs>
     <outputs>
         <expand macro="table" name="accuracy" file="out/accuracy.tsv" label="Recall and precision (${on_string})"/>

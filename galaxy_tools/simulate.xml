@@ -1,26 +1,18 @@
 <tool id="clonesmith_simulate" name="Simulate a tumour" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
     <description>as reads, from a normal sample and a design</description>
     <macros>
-        <import>macros.xml</import>
+        <import>reads_macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="simulate_tumour.py"/>
+    <expand macro="requirements_with_aligners" launcher="simulate_tumour.py"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_DESIGN@
-@LINK_BAM@
-@LINK_GERMLINE@
-@LINK_REFERENCE@
-$link('prepared.zip', $advanced.donor)
-## Both the reads and the reference are always given, so the paths inside a prepared donor are never followed.
-simulate_tumour.py --bam donor.bam
-@REFERENCE@
-#if $advanced.donor
-    --donor prepared.zip
-#else
-    $linked('--vcf', $germline) $option('--sample', $advanced.sample)
-#end if
+@LINK_DONOR@
+simulate_tumour.py
 @DESIGN@
+@DONOR_AND_READS@
 --outdir out @THREADS@ &&
+@NAME_MATES@ &&
 @PACK_TRUTH@ &&
 @UNZIP_STRUCTURAL@
     ]]></command>
@@ -30,16 +22,14 @@ simulate_tumour.py --bam donor.bam
         <expand macro="germline"/>
         <expand macro="reference"/>
         <expand macro="regions"/>
+        <expand macro="read_format"/>
         <expand macro="depth_fraction"/>
         <expand macro="design_seed"/>
         <expand macro="mutagenesis"/>
-        <section name="advanced" title="Advanced">
-            <param argument="--donor" type="data" format="zip" optional="true" label="Prepared donor" help="From 'Prepare a donor', for the same reads and reference. It takes the place of the germline variants."/>
-            <expand macro="vcf_sample"/>
-        </section>
+        <expand macro="advanced"/>
     </inputs>
     <outputs>
-        <expand macro="bams" name="reads" label="Simulated reads (${on_string})"/>
+        <expand macro="reads_outputs" of="${on_string}"/>
         <expand macro="truth_outputs" of="reads from ${on_string}"/>
         <expand macro="genome_outputs" of="reads from ${on_string}"/>
     </outputs>
@@ -56,6 +46,29 @@ simulate_tumour.py --bam donor.bam
                 </assert_contents>
             </output>
             <expand macro="has_text" name="copy_number" text="chr1&#9;1&#9;2000&#9;trunk&#9;2&#9;1"/>
+        </test>
+        <test expect_num_outputs="9">
+            <param name="design" value="design.yaml" ftype="yaml"/>
+            <param name="bam" value="donor.bam" ftype="bam"/>
+            <expand macro="test_reference"/>
+            <param name="read_format" value="fastq"/>
+            <section name="advanced">
+                <param name="top_up" value="true"/>
+                <conditional name="realign">
+                    <param name="aligner" value="bwa_cached"/>
+                    <param name="index" value="synthetic"/>
+                </conditional>
+            </section>
+            <output_collection name="pairs" type="list:paired" count="1">
+                <element name="tumour.rg1">
+                    <element name="reverse" ftype="fastqsanger.gz" decompress="true">
+                        <assert_contents>
+                            <!-- 30x of 12,000 bases is 1,200 pairs of 150, of four lines each. -->
+                            <has_n_lines n="4800" delta="600"/>
+                        </assert_contents>
+                    </element>
+                </element>
+            </output_collection>
         </test>
     </tests>
     <help><![CDATA[

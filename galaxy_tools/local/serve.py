@@ -25,6 +25,11 @@ SERVER = ROOT / ".tools" / "galaxy" / "server"
 # Every visitor is this administrator, so the server listens on loopback only. planemo tests as the same user.
 HOST, USER = "127.0.0.1", "planemo@galaxyproject.org"
 BOOT_SECONDS = 600
+# Uploads and metadata go to the external queue, which a worker reads only if told to.
+WORKER = (
+    "celery --app galaxy.celery worker --queues galaxy.internal,galaxy.external"
+    " --pool threads --concurrency 2 --without-mingle"
+)
 
 
 def configure(folder: Path, key: str, data_tables: Path | None) -> None:
@@ -39,7 +44,8 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
     (folder / "tool_conf.xml").write_text(panel)
     (folder / "tables.xml").write_text((TOOLS / "tool_data_table_conf.xml.sample").read_text())
     (folder / "tool-data").mkdir(exist_ok=True)
-    (folder / "tool-data" / "all_fasta.loc").touch()
+    for sample in TOOLS.glob("tool-data/*.loc.sample"):
+        (folder / "tool-data" / sample.stem).touch()
     (folder / "allowlist.txt").write_text("clonesmith_\n")
     settings = {
         "brand": "clonesmith",
@@ -53,6 +59,7 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
         # Without a Celery worker, every upload and every job spends about 7 s importing Galaxy.
         "enable_celery_tasks": True,
         "metadata_strategy": "directory_celery",
+        "display_builtin_converters": False,
         "conda_auto_init": False,
         "involucro_auto_init": False,
         "enable_mulled_containers": False,
@@ -144,9 +151,7 @@ def main() -> None:
         running(f"galaxy-web -c galaxy.yml -b {HOST}:{options.port} -s {USER}", log) as server,
     ):
         wait_for(server, url, log)
-        with running(
-            "celery --app galaxy.celery worker --pool threads --concurrency 2 --without-mingle", log
-        ) as worker:
+        with running(WORKER, log) as worker:
             import_workflows(url)
             print(f"Galaxy is ready at {url}, with its histories in {folder}. Ctrl-C stops it.", flush=True)
             while server.poll() is None and worker.poll() is None:

@@ -5,10 +5,13 @@
         <tool file="design.xml"/>
         <tool file="simulate.xml"/>
         <tool file="simulate_counts.xml"/>
+        <tool file="spike.xml"/>
+        <tool file="spike_series.xml"/>
         <tool file="verify.xml"/>
     </section>
     <section id="clonesmith_score" name="Score a method">
         <tool file="score_calls.xml"/>
+        <tool file="detection_limit.xml"/>
         <tool file="reconstruct.xml"/>
         <tool file="score.xml"/>
         <tool file="study.xml"/>

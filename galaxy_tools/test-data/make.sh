@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the files in this folder again, except for design.yaml and all_fasta.loc.
+# Makes the files in this folder again, except for design.yaml and the .loc files.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -16,11 +16,14 @@ sed -i '/"command"/d' out/truth/run.json
 tar -cf "$here/truth.tar" --owner=0 --group=0 -C out truth
 
 cd "$here"
+bwa index -p bwa_index ref.fa
 # A caller that finds the first ten SNVs, and a method that puts every SNV in its true clone.
 gzip -dc "$work/out/truth/somatic.vcf.gz" | awk '/^#/ || ++n <= 10' > calls.vcf
 gzip -dc "$work/out/truth/somatic.vcf.gz" | awk -v OFS='\t' '
     BEGIN { print "mutation_id", "cluster_id", "ccf" }
     !/^#/ { print $1 ":" $2, ($8 ~ /trunk/ ? 1 OFS 1 : 2 OFS 0.375) }' > true_clusters.tsv
+# A caller that needs four reads.
+gzip -dc "$work/out/truth/somatic.vcf.gz" | awk -F '[\t,]' '/^#/ || $NF >= 4' > supported_calls.vcf
 # Two plain clusters of SNVs at 200x.
 awk -v OFS='\t' 'BEGIN {
     print "mutation_id", "sample_id", "ref_counts", "alt_counts", "major_cn", "minor_cn", "normal_cn", "tumour_content"

@@ -1,5 +1,6 @@
 """The Galaxy tools against the commands that they wrap, with no Galaxy."""
 
+import json
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -18,7 +19,7 @@ FILES = {path.name: ElementTree.parse(path).getroot() for path in sorted(FOLDER.
 TOOLS = {name: root for name, root in FILES.items() if root.tag == "tool"}
 TOKENS = {token.get("name"): token.text for root in FILES.values() for token in root.iter("token")}
 MACROS = {macro.get("name"): macro for root in FILES.values() for macro in root.iter("xml")}
-PIPELINE_STEPS = ("study-step", "shard", "simulate-step")  # Nextflow's, which no user runs
+PIPELINE_STEPS = ("study-step", "pipeline-step")  # Nextflow's, which no user runs
 
 
 def commands(group=None, path=()):
@@ -51,7 +52,7 @@ def parameters(element):
 
 
 def command_of(tool):
-    launcher = tool.find("expand[@macro='requirements']").get("launcher")
+    launcher = tool.find("expand[@launcher]").get("launcher")
     name = re.search(r'launch\("(.+)"\)', (ROOT / "bin" / launcher).read_text())[1]
     following = re.search(rf"{re.escape(launcher)}\s+(\S+)", tool.findtext("command"))[1]
     return (name,) if (name,) in COMMANDS else (name, following)
@@ -114,6 +115,13 @@ def test_a_study_is_never_uploaded_and_may_run_no_command():
 
 def test_the_forms_offer_every_preset():
     assert {option.get("value") for option in MACROS["presets"]} == set(PRESETS)
+
+
+def test_the_design_form_offers_every_kind_of_event():
+    schema = json.loads((ROOT / "docs" / "design.schema.json").read_text())
+    kinds = schema["$defs"]["Clone"]["properties"]["events"]["items"]["discriminator"]["mapping"]
+    choices = TOOLS["design.xml"].find(".//conditional[@name='event']/param")
+    assert {option.get("value") for option in choices} == set(kinds)
 
 
 def test_the_versions_agree():
