@@ -242,3 +242,13 @@ def with_reads(donor, folder, change):
             (folder / path.name).symlink_to(path)
     rewrite(donor.bam, folder / "donor.bam", change)
     return DonorFolder(folder)
+
+
+def marked_duplicates(bam, prefix):
+    """The pairs that `samtools markdup` calls duplicates, whatever their flags said."""
+    named, fixed, placed, marked = (f"{prefix}.{step}.bam" for step in range(4))
+    pysam.sort("-n", "-o", named, str(bam))
+    pysam.fixmate("-m", named, fixed)
+    pysam.sort("-o", placed, fixed)
+    pysam.markdup("-c", placed, marked)
+    return len({each.query_name for each in records(marked) if each.is_duplicate})

@@ -40,7 +40,8 @@ def align_in_windows(reference: Reference, queries: Sequence[Query]) -> list[lis
     """With bwa mem or minimap2. A read's primary hit comes first, and does not depend on the other reads."""
     groups = defaultdict(list)
     for index, query in enumerate(queries):
-        groups[query.windows, query.preset].append(index)
+        if query.windows:  # a read of new sequence alone has none, and stays unmapped
+            groups[query.windows, query.preset].append(index)
     hits: list[list[Hit]] = [[] for _ in queries]
     with tempfile.TemporaryDirectory(dir=_MEMORY_DISK if _MEMORY_DISK.is_dir() else None) as folder:
         fasta = Path(folder, "windows.fa")

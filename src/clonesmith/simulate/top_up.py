@@ -28,7 +28,9 @@ from clonesmith.simulate.strand import Strand
 from clonesmith.simulate.template import Molecule
 
 _SHIFT = 50  # how far a new fragment's midpoint may lie from its model's
-_NEIGHBOURS = 20  # among which the second model is drawn
+# The second model is drawn among this many. A close one would too often get a duplicate, as it gives the insert.
+_NEIGHBOURS = 10_000
+_STACK = 5, 0.1  # so many models with the same ends, and such a share of those nearby, are an amplicon
 _INSERTION_FLANK = 500  # whose fragments are the models for those inside an insertion
 _AT_ONCE = 5_000
 _UNFIT = flags.UNMAPPED | flags.MATE_UNMAPPED | flags.NOT_PRIMARY | flags.DUPLICATE | flags.QC_FAIL
@@ -67,13 +69,14 @@ class TopUp:
         if not len(models):
             return [], []
         keys, loci = batch.name[models[:, 0]], labels.locus[models[:, 0]]
-        found = [*self._in_stretches(keys, loci, scale), *self._in_insertions(keys, loci, scale)]
+        pinned = _in_amplicons(loci, batch.insert[models[:, 0]])
+        found = [*self._in_stretches(keys, loci, pinned, scale), *self._in_insertions(keys, loci, scale)]
         edits: list[Edit] = []
         tallies = []
         for births in found:
             for first in range(0, len(births.key), _AT_ONCE):
                 some = _Births(*(column[first : first + _AT_ONCE] for column in births))
-                made = self._fragments(batch, models, some)
+                made = self._fragments(batch, models, pinned, some)
                 for number, fragment in made.items():
                     sample, key = int(some.sample[number]), int(some.key[number])
                     edits += [self.editor.inserted(record, sample, key) for record in fragment.records]
@@ -91,15 +94,16 @@ class TopUp:
         """A haplotype's share of the donor's fragments."""
         return np.where(intervals.contains(self.tumour.host.haploid, places), 1, 0.5)
 
-    def _in_stretches(self, keys: np.ndarray, loci: np.ndarray, scale: float) -> list[_Births]:
+    def _in_stretches(
+        self, keys: np.ndarray, loci: np.ndarray, pinned: np.ndarray, scale: float
+    ) -> list[_Births]:
         first, last = self.tumour.stretch_of(np.array([max(loci.min() - _SHIFT, 0), loci.max() + _SHIFT]))
         found = []
         for sample, side in np.ndindex(self.shortfall.shape[:2]):
             wanted = self.shortfall[sample, side] * scale
             model, own, tickets = self._candidates(keys, wanted[first : last + 1].max(), sample, side)
-            anchor = (
-                loci[model] + (uniform(own, self.seed, "shift") * (2 * _SHIFT + 1)).astype(np.int64) - _SHIFT
-            )
+            shift = (uniform(own, self.seed, "shift") * (2 * _SHIFT + 1)).astype(np.int64) - _SHIFT
+            anchor = loci[model] + shift * ~pinned[model]
             born = tickets < wanted[self.tumour.stretch_of(anchor)] * self._per_model(anchor)
             found.append(
                 _Births(*np.broadcast_arrays(model[born], own[born], sample, side, anchor[born], -1))
@@ -126,7 +130,9 @@ class TopUp:
                 found.append(_Births(*np.broadcast_arrays(*columns)))
         return found
 
-    def _fragments(self, batch: Batch, models: np.ndarray, births: _Births) -> dict[int, EditedFragment]:
+    def _fragments(
+        self, batch: Batch, models: np.ndarray, pinned: np.ndarray, births: _Births
+    ) -> dict[int, EditedFragment]:
         tumour, made = self.tumour, {}
         population, segment = self.editor.draw(births.sample, births.haplotype, births.anchor, births.key)
         second, cut, inside = (
@@ -144,7 +150,8 @@ class TopUp:
                 for side, record in enumerate(own)
             ]
             lengths = [int(read.steps.sum()) for _, read in reads]
-            size = max(*lengths, abs(other[0].tlen) if len(own) == len(other) == 2 else abs(own[0].tlen))
+            sized = other if len(own) == len(other) == 2 and not pinned[births.model[number]] else own
+            size = max(*lengths, abs(sized[0].tlen))
             anchor, junction = int(births.anchor[number]), int(births.junction[number])
             if junction < 0:
                 molecule = template.molecule(anchor, -(size // 2), size)
@@ -207,6 +214,14 @@ class TopUp:
             return False
         known = self.reference.fetch(int(strand.places[0]), int(strand.places[-1]) + 1)
         return int((np.frombuffer(known, np.uint8) != strand.bases).sum()) <= 1
+
+
+def _in_amplicons(loci: np.ndarray, inserts: np.ndarray) -> np.ndarray:
+    """Whether each model's ends were set by primers, so that its offspring must keep them."""
+    ordered = np.sort(loci)
+    nearby = ordered.searchsorted(loci + _SHIFT, "right") - ordered.searchsorted(loci - _SHIFT)
+    stacks = Groups(mix(loci) ^ inserts)
+    return np.bincount(stacks.of)[stacks.of] >= np.maximum(_STACK[0], _STACK[1] * nearby)
 
 
 def _models(batch: Batch) -> tuple[np.ndarray, float]:
