@@ -46,6 +46,10 @@ def _in_workers(task: Callable[[int], Result], numbers: Sequence[int], threads: 
             submitted = pool.map(_run, numbers)
             yield None
             yield from submitted
+        except KeyboardInterrupt:
+            for worker in multiprocessing.active_children():  # else the tasks in hand would run to their end
+                worker.kill()
+            raise
         except BrokenProcessPool as error:
             raise ClonesmithError(
                 "a worker process died, perhaps for lack of memory; run the command again, with fewer --threads"
