@@ -10,6 +10,7 @@ from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.battenberg import Segment, write_battenberg
 from clonesmith.formats.bed import read_bed
+from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.copy_number import read_copy_number, read_purity
 from clonesmith.formats.plain_numbers import read_numbers
 from clonesmith.formats.text import open_text
@@ -44,7 +45,9 @@ def _call_snvs(settings: Settings, place: Place, folder: Path) -> Outcome:
 
     def read() -> None:
         default = "calls.vcf.gz" if (job.output / "calls.vcf.gz").exists() else "calls.vcf"
-        read_caller_snvs(job.answer(default), samples).write(folder)
+        snvs = read_caller_snvs(job.answer(default), samples)
+        regions = place.file(settings["regions"])  # not every caller keeps to them
+        (snvs.within(read_bed(regions)) if regions else snvs).write(folder)
 
     return job.run(variables, lambda: _baseline_snvs(job, samples), read)
 
@@ -83,8 +86,6 @@ def _link_reads(job: Job, settings: Settings, tumours: dict[str, str]) -> dict[s
 
 def _write_regions(path: Path, regions: Path, contigs: tuple[str, ...]) -> None:
     """Plain, merged and spelled as in the BAMs, which outside callers insist on."""
-    from clonesmith.formats.contigs import contig_key
-
     bed = {contig_key(contig): rows.tolist() for contig, rows in read_bed(regions).items()}
     lines = (
         f"{contig}\t{start}\t{end}\n" for contig in contigs for start, end in bed.get(contig_key(contig), ())
@@ -140,7 +141,8 @@ def _baseline_copy_number(job: Job, simulation: Path, sample: str) -> None:
     if counted.exists():
         snps = read_snps(counted)["tumour"]
     else:
-        snps = count_snps(*(job.input / name for name in ("tumour.bam", "normal.bam", "germline.vcf")))
+        tumour, normal, germline = (job.input / name for name in ("tumour.bam", "normal.bam", "germline.vcf"))
+        snps = count_snps(tumour, normal, germline, threads=job.place.threads)
     calls = call_copy_number(snps)
     if not calls.purity_known:  # a balanced genome shows its purity only in its SNVs
         perfect = simulation / "truth" / "truth.scoring.vcf"

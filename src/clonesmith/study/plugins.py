@@ -4,8 +4,11 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -65,12 +68,14 @@ class Job:
 
     def _call(self, builtin: Callable[[], object]) -> dict[str, Any]:
         """A fork is limited and measured as a command is, without Python's start-up."""
+        parent = os.getpid()
         with open(self.folder / _LOG, "w", encoding="utf-8") as log:
             if child := os.fork():
                 return supervisor.wait_for(child, self.entry["timeout"])
             status = 1
             try:
                 os.setsid()
+                threading.Thread(target=_end_when_orphaned, args=(parent,), daemon=True).start()
                 os.dup2(log.fileno(), 2)
                 builtin()
                 status = 0
@@ -161,6 +166,12 @@ class Job:
                 shutil.rmtree(path, ignore_errors=True)
             elif path.is_file() and path.name not in (_LOG, "run.sh"):
                 path.unlink()
+
+
+def _end_when_orphaned(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os.killpg(0, signal.SIGKILL)
 
 
 def find_answer(output: Path, pattern: str) -> Path:

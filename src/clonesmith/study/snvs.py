@@ -1,6 +1,7 @@
 """A caller's SNVs as a study passes them on: passing, autosomal, single bases, with reads in every sample."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,13 @@ class Snvs(NamedTuple):
         return Snvs(
             [site for site, keep in zip(self.sites, kept, strict=True) if keep],
             self.reads[np.array(kept, bool)],
+        )
+
+    def within(self, regions: Mapping[str, np.ndarray]) -> "Snvs":
+        """Those inside the merged, 0-based intervals of a BED file."""
+        edges = {contig_key(contig): rows.ravel().tolist() for contig, rows in regions.items()}
+        return self.subset(
+            [bisect_left(edges.get(contig_key(site[0]), ()), site[1]) % 2 == 1 for site in self.sites]
         )
 
 
