@@ -6,26 +6,35 @@ from clonesmith.baselines.mixture import Mixture, Model
 
 MOST_CLUSTERS = 30
 _CANDIDATES = 48
-_PENALTY = 1.0  # times the BIC's
 _ROUGH, _FINE = 0.2, 0.02  # gains in log-likelihood at which a fit stops
 
 
 def find_clusters(mixture: Mixture) -> Model:
+    """The better of two searches, one of which holds the trunk at the given purity until its end.
+
+    A free trunk can slide to half its prevalence on twice the copies; a held one suffers from a wrong purity.
+    """
+    searches = (add_clusters(mixture, anchored=anchored) for anchored in (True, False))
+    return max(searches, key=lambda found: found[1])[0]
+
+
+def add_clusters(mixture: Mixture, *, anchored: bool) -> tuple[Model, float]:
+    """A model, and its log-likelihood less the price of its parameters."""
     snvs = mixture.weights.sum()
-    price = _PENALTY * (len(mixture.purity) + 1) / 2 * np.log(snvs)
+    price = (len(mixture.purity) + 1) / 2 * np.log(snvs)  # of a cluster, by the BIC
     candidates = _candidates(mixture)
     likelihoods = mixture.subclone_likelihoods(candidates)
-    model, reached = mixture.fit(mixture.trunk_only(), _ROUGH)
+    model, reached = mixture.fit(mixture.trunk_only(), _ROUGH, anchored=anchored)
     while len(model.prevalences) < min(MOST_CLUSTERS, snvs // 2):
         best, share = _best_addition(likelihoods - mixture.posterior(model)[0], mixture.weights / snvs)
         sizes = np.insert(model.sizes * np.sqrt(1 - share), -1, np.sqrt(share))
-        wider, gained = mixture.fit(
-            Model(np.vstack([model.prevalences, candidates[best]]), sizes, model.multiplicities), _ROUGH
-        )
+        start = Model(np.vstack([model.prevalences, candidates[best]]), sizes, model.multiplicities)
+        wider, gained = mixture.fit(start, _ROUGH, anchored=anchored)
         if gained - reached < price:
             break
         model, reached = wider, gained
-    return mixture.fit(model, _FINE)[0]
+    model, reached = mixture.fit(model, _FINE)
+    return model, reached - price * (len(model.prevalences) - anchored / 2)
 
 
 def _candidates(mixture: Mixture) -> np.ndarray:

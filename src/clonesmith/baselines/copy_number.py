@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clonesmith.baselines.clusters import find_clusters
+from clonesmith.baselines.clusters import add_clusters
 from clonesmith.baselines.mixture import Mixture
 from clonesmith.baselines.purity import Doses, fit_purity
 from clonesmith.baselines.segmentation import find_changes, noise
@@ -110,7 +110,8 @@ def _trunk_vaf(alt: np.ndarray, depth: np.ndarray) -> float:
     """The highest VAF that many SNVs share."""
     alt, ref = alt[:, None], (depth - alt)[:, None]
     one = np.ones_like(alt)
-    model = find_clusters(Mixture(ReadCounts([], ["tumour"], ref, alt, one, one, 2 * one, np.ones(1))))
+    as_diploid = ReadCounts([], ["tumour"], ref, alt, one, one, 2 * one, np.ones(1))
+    model, _ = add_clusters(Mixture(as_diploid), anchored=False)
     order = np.argsort(-model.prevalences[:, 0])
     above = np.cumsum(model.sizes[order] ** 2)
     return float(model.prevalences[order[np.argmax(above >= _TRUNK_SHARE * above[-1])], 0] / 2)

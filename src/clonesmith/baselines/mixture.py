@@ -68,12 +68,15 @@ class Mixture:
         shares = _normalise(joint[:-1].copy())[1]
         return _normalise(joint)[0], self._by_cluster(shares)
 
-    def fit(self, model: Model, tolerance: float) -> tuple[Model, float]:
-        """Climb by EM, sped up by SQUAREM (Varadhan and Roland 2008); returns the log-likelihood too."""
+    def fit(self, model: Model, tolerance: float, *, anchored: bool = False) -> tuple[Model, float]:
+        """Climb by EM, sped up by SQUAREM (Varadhan and Roland 2008); returns the log-likelihood too.
+
+        If `anchored`, the trunk stays at the given purity.
+        """
         reached, longest = -np.inf, 4.0
         for _ in range(_MOST_CYCLES):
-            once, _ = self._step(model)
-            twice, between = self._step(once)
+            once, _ = self._step(model, anchored)
+            twice, between = self._step(once, anchored)
             start, first, second = (
                 np.concatenate([part.ravel() for part in each]) for each in (model, once, twice)
             )
@@ -85,7 +88,8 @@ class Mixture:
                     for a, b, c in zip(model, once, twice, strict=True)
                 )
             )
-            model, after = self._step(leap._replace(prevalences=leap.prevalences.clip(0, self._ceiling)))
+            leap = leap._replace(prevalences=leap.prevalences.clip(0, self._ceiling))
+            model, after = self._step(leap, anchored)
             if after < between:
                 model, after, longest = twice, between, max(longest / 4, 2)
             elif stride == longest:
@@ -95,7 +99,7 @@ class Mixture:
             reached = after
         return model, reached
 
-    def _step(self, model: Model) -> tuple[Model, float]:
+    def _step(self, model: Model, anchored: bool) -> tuple[Model, float]:
         """One round of EM, and the log-likelihood before it. Prevalences move by weighted least squares."""
         slopes, vafs = self._component_vafs(model)
         likelihoods, shares = _normalise(self._joint(model, vafs))
@@ -108,6 +112,8 @@ class Mixture:
         above = self._by_cluster((pull * (alt - self._error * (alt + ref))).sum(axis=2))
         below = self._by_cluster((pull * slopes * (alt + ref)).sum(axis=2)) * (1 - 2 * self._error)
         prevalences = ((above + 1e-9 * model.prevalences) / (below + 1e-9)).clip(0, self._ceiling)
+        if anchored:
+            prevalences[0] = self.purity
         np.minimum(prevalences, prevalences[0], out=prevalences)
         sizes = self._by_cluster(members.sum(axis=1)) + _PSEUDOCOUNT
         in_trunk = (members[: self._options] + 10 * _PSEUDOCOUNT) * self._possible
