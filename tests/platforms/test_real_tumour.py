@@ -4,20 +4,29 @@ The region is cut in thirds. The trunk (0.8) gains haplotype 1 of the first; `le
 second; `right` (0.2) doubles its genome. So 0.2 of the cells are normal, 0.3 trunk, 0.3 left and 0.2 right.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
+import pysam
 import pytest
 from recounting import (
     DonorFolder,
     allele_counts,
     bases_seen,
     carriers_on_haplotype,
+    lines,
     mean_depth,
+    one_clone,
     phased_snvs,
     snvs,
     table,
 )
+from scipy.spatial.distance import cosine
+
+from clonesmith.donor.prepare import DonorFiles
+from clonesmith.simulate.run import simulate
+from clonesmith.tumour.design import Design
+from clonesmith.tumour.host import MutationInputs
 
 COPIES = np.array(
     [
@@ -148,3 +157,39 @@ def test_carriers_lie_on_the_stated_haplotype(runs, record_property):
     record_property("carriers on haplotype", (agreeing, carriers))
     assert carriers > 400
     assert agreeing / carriers >= 0.985
+
+
+def test_6000_snvs_in_the_truth_match_their_signature_mix(larger_donor, shared, tmp_path, record_property):
+    path, mix = (
+        shared / "data/signatures/COSMIC_v3.4_SBS_GRCh37.txt",
+        {"SBS1": 0.3, "SBS5": 0.4, "SBS13": 0.3},
+    )
+    design = one_clone(
+        [{"type": "snvs", "count": 6_000, "signatures": mix}], depth={"tumour": 1, "normal": 0}
+    )
+    out = larger_donor.simulate(design, tmp_path, mutations=MutationInputs((path,)))
+    found = Counter()
+    with pysam.FastaFile(str(larger_donor.reference)) as fasta:
+        for each in snvs(out / "truth/somatic.vcf.gz"):
+            context, alt = fasta.fetch(each.contig, each.start - 1, each.start + 2).upper(), each.alts[0]
+            if context[1] in "AG":
+                context, alt = (
+                    text[::-1].translate(str.maketrans("ACGT", "TGCA")) for text in (context, alt)
+                )
+            found[f"{context[0]}[{context[1]}>{alt}]{context[2]}"] += 1
+    wanted = {
+        row["Type"]: sum(weight * float(row[name]) for name, weight in mix.items()) for row in table(path)
+    }
+    similarity = 1 - cosine([found[channel] for channel in wanted], list(wanted.values()))
+    record_property("cosine", similarity)
+    assert found.total() == 6_000
+    assert similarity >= 0.99
+
+
+def test_giabs_vcf_as_published_gives_the_same_reads(real_donor, tmp_path):
+    """It has another contig spelling and sample name than the BAM, and strings for PS."""
+    donor = real_donor("na12878-platinum")
+    design = Design.model_validate(three_clones("20", [10_000_000, 10_030_000, 10_060_000], 20, 20))
+    for name in ("germline.vcf.gz", "germline.giab-as-published.vcf.gz"):
+        simulate(design, DonorFiles(donor.bam, donor.folder / name, donor.reference), tmp_path / name)
+    assert len({tuple(lines(out / "tumour.bam")) for out in tmp_path.iterdir()}) == 1

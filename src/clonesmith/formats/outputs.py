@@ -26,9 +26,9 @@ def refuse_to_overwrite(targets: Iterable[Path], inputs: Inputs) -> None:
 
 def publish(staging: Path, outdir: Path, inputs: Inputs = ()) -> None:
     """Move everything in `staging` into `outdir`, replacing files of the same name and no others."""
-    moves = [
-        (made, outdir / made.relative_to(staging)) for made in sorted(staging.rglob("*")) if made.is_file()
-    ]
+    # A run's record says that it is finished, so it goes last.
+    ordered = sorted(staging.rglob("*"), key=lambda made: (made.name == "run.json", made))
+    moves = [(made, outdir / made.relative_to(staging)) for made in ordered if made.is_file()]
     refuse_to_overwrite([target for _, target in moves], inputs)
     for made, target in moves:
         target.parent.mkdir(parents=True, exist_ok=True)
