@@ -153,5 +153,6 @@ def _soft_clip(record: Record, side: int) -> int:
 def _source_spans(strand: Strand) -> list[tuple[int, int]]:
     """The runs of reference that the bases come from. A run goes on over an indel of the read's own."""
     places = strand.places[strand.places != NONE]
-    runs = np.split(places, np.flatnonzero(np.abs(np.diff(places)) >= 50) + 1)
+    jumps = np.flatnonzero(np.abs(places[1:] - places[:-1]) >= 50)
+    runs = np.split(places, jumps + 1) if len(jumps) else [places]
     return [(int(run.min()), int(run.max()) + 1) for run in runs if len(run)]

@@ -64,7 +64,8 @@ def decode(record: Record, reference: Reference, germline: Germline, *, whole: b
     strand = Strand.of(record.bases, places)._replace(origins=np.arange(len(places)))
 
     known = np.frombuffer(reference.fetch(int(places[0]), int(places[-1]) + 1), np.uint8)[places - places[0]]
-    steps = np.diff(places, prepend=places[0] - 1)
+    steps = np.ones_like(places)
+    steps[1:] = places[1:] - places[:-1]
     comparable = (_CODE[strand.bases] >= 0) & (_CODE[known] >= 0) & (steps > 0)
     errors = (_CODE[strand.bases] - _CODE[known]) * comparable & 3
     foreign = [

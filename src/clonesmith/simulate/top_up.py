@@ -1,10 +1,11 @@
 """New fragments, for what the donor is too shallow to give.
 
-Each is made beside a donor fragment, so the local coverage carries over. It takes its insert from a second one, and
-its qualities and errors from parts of both. Its bases come from the copy that it is drawn from.
+Each is made beside a donor fragment, so the local coverage carries over. Its qualities and errors come from parts of
+that one and of a neighbour, and its insert from a third. Its bases come from the copy that it is drawn from.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,12 +29,16 @@ from clonesmith.simulate.strand import Strand
 from clonesmith.simulate.template import Molecule
 
 _SHIFT = 50  # how far a new fragment's midpoint may lie from its model's
-# The second model is drawn among this many. A close one would too often get a duplicate, as it gives the insert.
-_NEIGHBOURS = 10_000
+_NEIGHBOURS = 20  # among which the second model is drawn
+_INSERT_POOL = 10_000  # and the third: a close one would too often get a duplicate
+_LAST_NUMBER = re.compile(rb"(.*\d|)(\D*)", re.DOTALL)
 _STACK = 5, 0.1  # so many models with the same ends, and such a share of those nearby, are an amplicon
 _INSERTION_FLANK = 500  # whose fragments are the models for those inside an insertion
 _AT_ONCE = 5_000
 _UNFIT = flags.UNMAPPED | flags.MATE_UNMAPPED | flags.NOT_PRIMARY | flags.DUPLICATE | flags.QC_FAIL
+
+
+_Model = tuple[Record, ReadErrors]
 
 
 class _Births(NamedTuple):
@@ -135,23 +140,30 @@ class TopUp:
     ) -> dict[int, EditedFragment]:
         tumour, made = self.tumour, {}
         population, segment = self.editor.draw(births.sample, births.haplotype, births.anchor, births.key)
-        second, cut, inside = (
-            uniform(births.key, self.seed, purpose) for purpose in ("second", "cut", "inside")
+        second, third, cut, inside = (
+            uniform(births.key, self.seed, purpose) for purpose in ("second", "third", "cut", "inside")
         )
         others = (births.model + 1 + (second * _NEIGHBOURS).astype(np.int64)) % len(models)
+        distant = (births.model + 1 + (third * _INSERT_POOL).astype(np.int64)) % len(models)
+        own_insert, inserts = batch.insert[models[births.model, 0]], batch.insert[models[distant, 0]]
+        inserts = np.where(pinned[births.model] | (own_insert * inserts == 0), own_insert, inserts).tolist()
+
+        @lru_cache(maxsize=8 * _NEIGHBOURS)  # births are in their models' order
+        def decoded(row: int) -> _Model:
+            record = Record(batch.raw(row))
+            return record, decode(record, self.reference, tumour.host.haplotypes.germline, whole=True)
+
         for number in np.flatnonzero(segment >= 0).tolist():
             template = self.editor.template(int(population[number]), int(segment[number]))
             own, other = (
-                [Record(batch.raw(row)) for row in dict.fromkeys(models[each[number]].tolist())]
+                [decoded(row) for row in dict.fromkeys(models[each[number]].tolist())]
                 for each in (births.model, others)
             )
             reads = [
-                self._blend(record, other[min(side, len(other) - 1)], cut[number])
-                for side, record in enumerate(own)
+                _blend(model, other[min(side, len(other) - 1)], cut[number]) for side, model in enumerate(own)
             ]
             lengths = [int(read.steps.sum()) for _, read in reads]
-            sized = other if len(own) == len(other) == 2 and not pinned[births.model[number]] else own
-            size = max(*lengths, abs(sized[0].tlen))
+            size = max(*lengths, inserts[number])
             anchor, junction = int(births.anchor[number]), int(births.junction[number])
             if junction < 0:
                 molecule = template.molecule(anchor, -(size // 2), size)
@@ -166,28 +178,11 @@ class TopUp:
         self.editor.fragments.finish(list(made.values()))
         return made
 
-    def _blend(self, record: Record, other: Record, cut: float) -> tuple[Record, ReadErrors]:
-        """The record with the other's qualities, and errors, from some cycle on."""
-        germline = self.tumour.host.haplotypes.germline
-        read = decode(record, self.reference, germline, whole=True)
-        if (len(other.bases), other.reverse) != (len(record.bases), record.reverse):
-            return record, read
-        blended, at = record.copy(), int(cut * len(record.bases))
-        blended.qualities = record.qualities[:at] + other.qualities[at:]
-        return blended, read.part(slice(at)).followed_by(
-            decode(other, self.reference, germline, whole=True).part(slice(at, None))
-        )
-
-    def _sequence(
-        self, molecule: Molecule, reads: list[tuple[Record, ReadErrors]], key: int
-    ) -> EditedFragment:
+    def _sequence(self, molecule: Molecule, reads: list[_Model], key: int) -> EditedFragment:
         fragment = EditedFragment([], junctions=molecule.junctions)
         for model, errors in reads:
             record = model.copy()
-            serial = b"%d" % (10**8 + key % (2 * 10**9))
-            record.name = (
-                re.sub(rb"\d*(\D*)$", serial + rb"\1", model.name[:200].rstrip(b"\0"), count=1) + b"\0"
-            )
+            record.name = _renamed(model.name, key)
             record.tags.pop(b"XA", None)
             record.update_text(b"MI", str(key % 2**62))
             record.update_number(b"MI", 2**30 + key % 2**30)
@@ -214,6 +209,22 @@ class TopUp:
             return False
         known = self.reference.fetch(int(strand.places[0]), int(strand.places[-1]) + 1)
         return int((np.frombuffer(known, np.uint8) != strand.bases).sum()) <= 1
+
+
+def _blend(model: _Model, second: _Model, cut: float) -> _Model:
+    """The model with the second's qualities, and errors, from some cycle on."""
+    (record, errors), (other, other_errors) = model, second
+    if (len(other.bases), other.reverse) != (len(record.bases), record.reverse):
+        return model
+    blended, at = record.copy(), int(cut * len(record.bases))
+    blended.qualities = record.qualities[:at] + other.qualities[at:]
+    return blended, errors.part(slice(at)).followed_by(other_errors.part(slice(at, None)))
+
+
+def _renamed(name: bytes, key: int) -> bytes:
+    """With another last number, so that it still reads as the sequencer's."""
+    head, tail = _LAST_NUMBER.findall(name[:200].rstrip(b"\0"))[0]
+    return b"%s%d%s\0" % (head.rstrip(b"0123456789"), 10**8 + key % (2 * 10**9), tail)
 
 
 def _in_amplicons(loci: np.ndarray, inserts: np.ndarray) -> np.ndarray:
