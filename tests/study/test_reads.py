@@ -163,3 +163,10 @@ def test_only_passing_autosomal_substitutions_go_on_and_base_by_base(tmp_path):
 def test_regions_hold_their_first_and_last_base():
     snvs = Snvs([("chr1", position, "A", "T") for position in (10, 11, 20, 21)], np.zeros((4, 1, 2)))
     assert [site[1] for site in snvs.within({"1": np.array([[10, 20]])}).sites] == [11, 20]
+
+
+def test_copy_number_callers_are_tabled_with_their_costs(out):
+    calls = table(out, "cna_calls").set_index("cna_caller")
+    assert calls.loc["spy", ["purity", "ploidy"]].tolist() == [0.6, 4]
+    assert calls.loc["truth", ["purity", "ploidy"]].tolist() == pytest.approx([0.8, (3 * 27 + 2 * 21) / 48])
+    assert calls.loc["percent", "status"] == "failed" and calls.loc["baseline", "cpu_seconds"] > 0

@@ -7,8 +7,9 @@ import pandas as pd
 
 from clonesmith.report.page import Section, Table, write_report
 from clonesmith.report.study_figures import depth_figure, error_figure, ranking_figure
+from clonesmith.scoring.score import MEANINGS
 from clonesmith.study.model import NO_ERROR
-from clonesmith.study.outcome import OK
+from clonesmith.study.outcome import COSTS, OK
 from clonesmith.study.trends import PLATEAU_DEPTH, gain_per_doubling
 
 MOST_FAILURES = 50
@@ -28,17 +29,28 @@ def summarise(scores: pd.DataFrame, ranking: pd.DataFrame) -> str:
 
 
 def write_study_report(
-    path: Path, scores: pd.DataFrame, calls: pd.DataFrame, ranking: pd.DataFrame, regression: pd.DataFrame
+    path: Path,
+    *,
+    scores: pd.DataFrame,
+    calls: pd.DataFrame,
+    cna_calls: pd.DataFrame,
+    ranking: pd.DataFrame,
+    regression: pd.DataFrame,
 ) -> None:
-    """One page, from the study's four tables."""
+    """One page, from the study's tables."""
     runs = _runs(scores)
     sections = []
     if len(ranking):
         text = (
-            "Mean raw scores over all runs, with 95% bootstrap intervals. The gap is to the leader on the same "
-            "runs; where its interval holds 0, the study cannot tell the two apart. A crash or time-out scores 0."
+            f"Mean raw scores over all runs, with 95% intervals from resampling by {ranking['resampled'][0]}. "
+            "The gap is to the leader on the same runs; where its interval holds 0, the study cannot tell the "
+            "two apart. A crash or time-out scores 0."
         )
-        sections.append(Section("Methods", text, ranking_figure(ranking), _table(ranking)))
+        sections.append(Section("Methods", text, ranking_figure(ranking), _ranking_table(ranking)))
+    if len(failed := runs[runs["status"] != OK]):
+        columns = ["method", "tumour", "depth", "snv_caller", "cna_caller", "cna_error", "status", "message"]
+        text = f"{len(failed):,} in all. Each one's log is run/log.txt in its folder of steps/."
+        sections.append(Section("Runs without a score", text, table=_table(failed[columns][:MOST_FAILURES])))
     if scores["scaled"].notna().any():
         sections.append(
             Section("Depth and SNV callers (the paper's Figure 5)", _depth_text(scores), depth_figure(scores))
@@ -50,28 +62,15 @@ def write_study_report(
         )
         sections.append(Section("Copy-number errors (the paper's Figure 6)", text, error_figure(scores)))
     sections += [
-        Section(
-            "Regression",
-            "Coefficients are on the logit scale, against the first tumour, caller and method, the full depth and "
-            "no added error. An interaction (a : b) is kept if it lowers the AIC and passes a likelihood-ratio "
-            "test. Runs of one tumour share their reads, so p-values are optimistic. Shown are the main effects, "
-            "and the interaction terms with p under 0.01; regression.tsv has them all.",
-            table=_table(
-                regression[~regression["term"].str.contains(" : ") | (regression["p_value"] < 0.01)]
-            ),
-        ),
+        _regression_section(regression),
         Section(
             "SNV callers",
             "Over all tumours, on the autosomes. False positives are a share of the calls, and false negatives a "
             "share of the true SNVs.",
             table=_table(_caller_errors(calls)),
         ),
-        Section("Cost", "Of one finished run.", table=_table(_costs(runs))),
+        Section("Cost", "Of one finished run.", table=_table(_costs(runs, calls, cna_calls))),
     ]
-    if len(failed := runs[runs["status"] != OK]):
-        columns = ["method", "tumour", "depth", "snv_caller", "cna_caller", "cna_error", "status", "message"]
-        text = f"{len(failed):,} in all. Each one's log is run/log.txt in its folder of steps/."
-        sections.append(Section("Runs without a score", text, table=_table(failed[columns][:MOST_FAILURES])))
     write_report(
         path, "Subclonal reconstruction study", summarise(scores, ranking).replace("\n", "; "), sections
     )
@@ -84,6 +83,47 @@ def _runs(scores: pd.DataFrame) -> pd.DataFrame:
 def _table(frame: pd.DataFrame) -> Table:
     rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     return Table([name.replace("_", " ") for name in frame], rows)
+
+
+def _ranking_table(ranking: pd.DataFrame) -> Table:
+    def cell(value: float, low: float, high: float) -> str:
+        return f"{value:.3f}" + ("" if np.isnan(low) else f" ({low:.3f} to {high:.3f})")
+
+    rows = [
+        (
+            *(f"{row.subchallenge}: {MEANINGS[row.subchallenge]}", row.rank, row.method, row.failures),
+            cell(row.mean, row.low, row.high),
+            cell(row.gap, row.gap_low, row.gap_high) if row.rank > 1 else "",
+        )
+        for row in ranking.itertuples()
+    ]
+    return Table(["sub-challenge", "rank", "method", "failures", "mean", "gap"], rows)
+
+
+def _regression_section(regression: pd.DataFrame) -> Section:
+    """Main effects side by side, and which factors interact."""
+    text = (
+        "Main effects on the logit scale, with standard errors, against the first tumour, caller and method, the "
+        "full depth and no added error. Runs of one tumour share their reads, so the errors are optimistic. "
+        "regression.tsv also has the p-values and the interactions' terms."
+    )
+    cells: dict[str, dict[str, str]] = {}
+    notes: dict[str, dict[str, None]] = {part: {} for part in regression["subchallenge"]}
+    for row in regression.itertuples():
+        if " : " in row.term:
+            factors = (
+                term.partition("=")[0].replace("cna_share", "cna_error") for term in row.term.split(" : ")
+            )
+            notes[row.subchallenge][" with ".join(factors)] = None
+        elif row.note:
+            notes[row.subchallenge][row.note] = None
+        else:
+            cells.setdefault(row.term, {})[row.subchallenge] = (
+                f"{row.estimate:+.2f} ± {row.standard_error:.2f}"
+            )
+    cells["interactions"] = {part: "; ".join(found) or "none" for part, found in notes.items()}
+    rows = [[term, *(values.get(part, "") for part in notes)] for term, values in cells.items()]
+    return Section("Regression", text, table=Table(["term", *notes], rows))
 
 
 def _depth_text(scores: pd.DataFrame) -> str:
@@ -99,20 +139,29 @@ def _depth_text(scores: pd.DataFrame) -> str:
 
 def _caller_errors(calls: pd.DataFrame) -> pd.DataFrame:
     counts = ["calls", "true_snvs", "false_positives", "false_negatives"]
-    totals = (
-        calls.astype(dict.fromkeys(counts, float)).groupby(["snv_caller", "depth"], sort=False)[counts].sum()
-    )
+    calls = calls.astype(dict.fromkeys(counts, float)).assign(failures=calls["status"] != OK)
+    totals = calls.groupby(["snv_caller", "depth"], sort=False)[[*counts, "failures"]].sum()
     shares = {
         "false_positive_share": totals["false_positives"] / totals["calls"],
         "false_negative_share": totals["false_negatives"] / totals["true_snvs"],
     }
-    return totals.astype(int).assign(**shares).reset_index().sort_values("snv_caller", kind="stable")
+    table = totals[["failures", "calls", "true_snvs"]].astype(int).assign(**shares)
+    return table.reset_index().sort_values("snv_caller", kind="stable")
 
 
-def _costs(runs: pd.DataFrame) -> pd.DataFrame:
-    finished = runs[runs["status"] == OK].groupby("method", sort=False)
-    return finished.agg(
-        median_cpu_seconds=("cpu_seconds", "median"),
-        most_cpu_seconds=("cpu_seconds", "max"),
-        most_memory_mb=("memory_mb", "max"),
+def _costs(runs: pd.DataFrame, calls: pd.DataFrame, cna_calls: pd.DataFrame) -> pd.DataFrame:
+    kinds = {
+        "method": runs.rename(columns={"method": "name"}),
+        "SNV caller": calls.rename(columns={"snv_caller": "name"}),
+        "copy-number caller": cna_calls.rename(columns={"cna_caller": "name"}),
+    }
+    every = pd.concat(
+        table[table["status"] == OK][["name", *COSTS]].astype(dict.fromkeys(COSTS, float)).assign(kind=kind)
+        for kind, table in kinds.items()
+    )
+    entries = every.dropna(subset="wall_seconds").groupby(["kind", "name"], sort=False)
+    return entries.agg(
+        median_CPU_seconds=("cpu_seconds", "median"),
+        most_CPU_seconds=("cpu_seconds", "max"),
+        most_memory_MB=("memory_mb", "max"),
     ).reset_index()

@@ -76,8 +76,8 @@ def error_figure(scores: pd.DataFrame) -> Figure:
         by_depth.axhline(0, color="0.7", linestyle=":")
         by_depth.set(title=f"{part} by depth", xlabel="depth", ylabel="change in scaled score")
         _doubling_axis(by_depth)
-    for axes in panels[:, 0]:
-        axes.legend(frameon=False)
+    for axes, title in zip(panels[:, 1], ("SNV caller, method", "error"), strict=True):
+        axes.legend(frameon=False, title=title, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 

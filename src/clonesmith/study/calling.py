@@ -1,6 +1,7 @@
 """The step that runs one SNV or copy-number caller on one tumour at one depth."""
 
 import math
+from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
@@ -14,13 +15,14 @@ from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.copy_number import read_copy_number, read_purity
 from clonesmith.formats.plain_numbers import read_numbers
 from clonesmith.formats.text import open_text
-from clonesmith.scoring.folders import read_truth
+from clonesmith.scoring.simulated import read_simulated
 from clonesmith.study.entries import PERFECT, TRUTH
 from clonesmith.study.outcome import OK, Outcome
 from clonesmith.study.plan import PREPARE
 from clonesmith.study.plugins import Job
 from clonesmith.study.snvs import is_autosome, read_caller_snvs
 from clonesmith.study.tasks import Place, Settings, write_json
+from clonesmith.study.union import CALLS, mean_ploidy, true_purities
 
 PURITIES = "purities.json"
 
@@ -94,22 +96,25 @@ def _write_regions(path: Path, regions: Path, contigs: tuple[str, ...]) -> None:
 
 
 def _call_copy_number(settings: Settings, place: Place, folder: Path) -> Outcome:
-    samples, purities = settings["samples"], dict[str, float]()
-    if settings["entry"].get("builtin") == TRUTH:
-        truth = place.needs / settings["simulation"] / "truth"
-        known = read_truth(truth).samples
-        for sample in samples:
-            _keep_segments(segments_path(truth, sample), segments_path(folder, sample))
-        write_json(folder / PURITIES, {sample: known.get(sample, known.get("")).purity for sample in samples})  # type: ignore[union-attr]
-        return Outcome()
-    for sample in samples:
-        outcome = _call_sample(
-            Job(settings["entry"], place, folder / f"run.{sample}"), settings, sample, purities
-        )
-        if outcome.status != OK:
-            break
+    """Each sample is called alone. The first failure is the task's outcome."""
+    purities, outcomes = dict[str, float](), dict[str, Outcome]()
+    simulated = place.needs / settings["simulation"] / "truth"
+    known = true_purities(read_simulated(simulated)) if settings["entry"].get("builtin") == TRUTH else {}
+    for sample in settings["samples"]:
+        if known:
+            _keep_segments(segments_path(simulated, sample), segments_path(folder, sample))
+            purities[sample], outcomes[sample] = known[sample], Outcome()
+        else:
+            job = Job(settings["entry"], place, folder / f"run.{sample}")
+            outcomes[sample] = _call_sample(job, settings, sample, purities)
+    rows = []
+    for sample, outcome in outcomes.items():
+        rows.append({"sample": sample, **asdict(outcome)})
+        if outcome.status == OK:
+            rows[-1] |= {"purity": purities[sample], "ploidy": mean_ploidy(segments_path(folder, sample))}
     write_json(folder / PURITIES, purities)
-    return outcome
+    write_json(folder / CALLS, rows)
+    return next((outcome for outcome in outcomes.values() if outcome.status != OK), Outcome())
 
 
 def _call_sample(job: Job, settings: Settings, sample: str, purities: dict[str, float]) -> Outcome:

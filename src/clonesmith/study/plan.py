@@ -76,6 +76,7 @@ class _Planner:
         if self.has_reads and study.reference is None:
             raise file.refuse("is missing; give the FASTA that the reads are aligned to", "reference")
         self.tasks: dict[str, Task] = {}
+        self.cna_calls: dict[str, Settings] = {}  # each such task's labels
         self.entries = {
             kind: [self.resolver.entry(kind, index) for index in range(len(getattr(study, kind)))]
             for kind in KINDS
@@ -98,7 +99,8 @@ class _Planner:
         unions, scores = (
             [t.id for t in self.tasks.values() if t.step == step] for step in ("union", "score")
         )
-        self._add(REPORT, unions + scores, [], {"unions": unions, "scores": scores})
+        gathered = {"unions": unions, "scores": scores, "cna_calls": self.cna_calls}
+        self._add(REPORT, [*unions, *scores, *self.cna_calls], [], gathered)
         sources = [self.file.path, *(tumour.design for tumour in study.tumours if tumour.design)]
         return Plan(list(self.tasks.values()), self.resolver.files.paths, sources)
 
@@ -185,6 +187,9 @@ class _Planner:
         settings = {"kind": kind, "entry": caller, "simulation": simulation, "samples": tumour["samples"]}
         settings |= {"seed": self.study.seed, "reads": reads, **real, **genome}
         files = [*real.values(), *genome.values(), *_files_of(caller)]
+        if kind == "cna":
+            depth = self.tasks[simulation].settings["depth"]
+            self.cna_calls[name] = {"tumour": tumour["name"], "depth": depth, "cna_caller": caller["name"]}
         return self._add(name, [simulation, *([PREPARE] if reads else [])], files, settings)
 
     def _add_reconstruction(

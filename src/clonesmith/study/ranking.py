@@ -37,18 +37,20 @@ def rank_methods(scores: pd.DataFrame, *, seed: int = 1) -> pd.DataFrame:
         failures = runs[runs["status"] != OK]["method"].value_counts()
         for column in order:
             method, own = grid.columns[column], replicates[:, column]
+            rank, lead = 1 + int((means > means[column]).sum()), order[0]
+            mean = (means[column], *_interval(own))
+            gap = (means[column] - means[lead], *_interval(own - replicates[:, lead]))
+            best = float(np.mean(own >= replicates.max(axis=1))) if len(sizes) > 1 else np.nan
             rows.append(
                 (
-                    *(
-                        part,
-                        1 + int((means > means[column]).sum()),
-                        method,
-                        len(grid),
-                        int(failures.get(method, 0)),
-                    ),
-                    *(means[column], *_interval(own)),
-                    *(means[column] - means[order[0]], *_interval(own - replicates[:, order[0]])),
-                    float(np.mean(own >= replicates.max(axis=1))) if len(sizes) > 1 else np.nan,
+                    part,
+                    rank,
+                    method,
+                    len(grid),
+                    int(failures.get(method, 0)),
+                    *mean,
+                    *gap,
+                    best,
                     " and ".join(unit),
                 )
             )

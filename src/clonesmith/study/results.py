@@ -17,31 +17,30 @@ from clonesmith.study.tasks import Place, Settings, read_json
 from clonesmith.study.union import CALLS
 
 SCORE_COLUMNS = (
-    *(
-        "tumour",
-        "depth",
-        "effective_depth",
-        "snv_caller",
-        "cna_caller",
-        "cna_depth",
-        "cna_error",
-        "cna_share",
-    ),
+    *("tumour", "depth", "effective_depth", "snv_caller"),
+    *("cna_caller", "cna_depth", "cna_error", "cna_share"),
     *("method", "subchallenge", "score", "scaled", "status", "message", "snvs", "lineages", *COSTS),
 )
 CALL_COLUMNS = (
     *("tumour", "depth", "snv_caller", "calls", "true_snvs", "false_positives", "false_negatives"),
     *("false_positive_share", "false_negative_share", "status", "message", *COSTS),
 )
+CNA_COLUMNS = ("tumour", "depth", "cna_caller", "sample", "purity", "ploidy", "status", "message", *COSTS)
 
 
 def report_step(settings: Settings, place: Place, folder: Path) -> None:
     scores = tidy_scores([run for task in settings["scores"] for run in read_json(place.needs / task / RUNS)])
     rows = [row for task in settings["unions"] for row in read_json(place.needs / task / CALLS)]
     calls = pd.DataFrame(rows, columns=list(CALL_COLUMNS))
+    rows = [
+        labels | row
+        for task, labels in settings["cna_calls"].items()
+        for row in read_json(place.needs / task / CALLS)
+    ]
     tables = {
         "scores": scores,
         "calls": calls,
+        "cna_calls": pd.DataFrame(rows, columns=list(CNA_COLUMNS)),
         "ranking": rank_methods(scores),
         "regression": regress(scores),
     }

@@ -17,7 +17,7 @@ from clonesmith.workspace import workspace
 
 log = logging.getLogger(__name__)
 
-RESULTS = ("scores.tsv", "calls.tsv", "ranking.tsv", "regression.tsv", "report.html")
+RESULTS = ("scores.tsv", "calls.tsv", "cna_calls.tsv", "ranking.tsv", "regression.tsv", "report.html")
 _DONE = "done"
 
 

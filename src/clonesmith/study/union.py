@@ -12,7 +12,7 @@ from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.copy_number import read_copy_number
 from clonesmith.scoring.answers import Truth
 from clonesmith.scoring.folders import read_truth
-from clonesmith.scoring.simulated import read_simulated
+from clonesmith.scoring.simulated import Simulated, read_simulated
 from clonesmith.scoring.truth_files import Call, build_truth
 from clonesmith.study.outcome import OK, read_outcome
 from clonesmith.study.snvs import Key, is_autosome, read_snvs, single_bases
@@ -116,15 +116,20 @@ def _read_simulation(folder: Path) -> tuple[Known, set[Key]]:
         for snv in single_bases(site) if presence.within(simulated.prevalences)[0] > 0 else ():
             clones[_key(snv)] = presence.clone
             findable.update([_key(snv)] if len(site.ref) == 1 else [])
-    roots = [clone for clone, parent in simulated.parents.items() if parent is None]
-    purities = {
-        name: min(1.0, sum(shares[root] for root in roots)) for name, shares in simulated.prevalences.items()
-    }
-    ploidies = {name: _ploidy(folder / f"battenberg.{name}.txt") for name in purities}
+    purities = true_purities(simulated)
+    ploidies = {name: mean_ploidy(folder / f"battenberg.{name}.txt") for name in purities}
     return Known(clones, simulated.parents, simulated.prevalences, purities, ploidies), findable
 
 
-def _ploidy(path: Path) -> float:
+def true_purities(simulated: Simulated) -> dict[str, float]:
+    roots = [clone for clone, parent in simulated.parents.items() if parent is None]
+    return {
+        name: min(1.0, sum(shares[root] for root in roots)) for name, shares in simulated.prevalences.items()
+    }
+
+
+def mean_ploidy(path: Path) -> float:
+    """Over the autosomal bases of a Battenberg table."""
     segments = read_copy_number(path).segments
     segments = segments[segments["contig"].map(is_autosome).astype(bool)]
     if segments.empty:
