@@ -67,6 +67,15 @@ def test_a_second_sample_parts_siblings_that_the_first_cannot():
     assert [sample.lineages for sample in answer.samples.values()] == [3, 2]
 
 
+def test_vafs_that_follow_no_clusters_get_a_warning(caplog):
+    counts, _ = draw([(300, 1, [0.8, 0.8])], [0.8, 0.8], 200)
+    reconstruct(counts)
+    assert not caplog.text
+    alt = np.random.default_rng(1).integers(200, size=(300, 2))
+    reconstruct(replace(counts, alt=alt, ref=200 - alt))
+    assert "of the SNVs fit no cluster" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("prevalences", "parents"),
     [

@@ -33,7 +33,8 @@ def add_clusters(mixture: Mixture, *, anchored: bool) -> tuple[Model, float]:
         if gained - reached < price:
             break
         model, reached = wider, gained
-    model, reached = mixture.fit(model, _FINE)
+    # A trunk with no SNVs of its own drifts when let go, and takes the clusters below it along.
+    model, reached = max(mixture.fit(model, _FINE), (model, reached), key=lambda found: found[1])
     return model, reached - price * (len(model.prevalences) - anchored / 2)
 
 

@@ -1,5 +1,6 @@
 """The baseline reconstruction: clusters from a binomial mixture, and a tree by the sum rule."""
 
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,12 +16,18 @@ from clonesmith.formats.tables import write_table
 from clonesmith.scoring.answers import Answer, Composition, count_lineages
 
 _SLACK = 0.05  # of the trunk's prevalence: how far children may exceed their parent, for noise
+_MANY_OUTLIERS = 0.3
+log = logging.getLogger(__name__)
 
 
 def reconstruct(counts: ReadCounts) -> Answer:
     """Answer all seven sub-challenges, with the SNVs in the order of `counts`. Cluster 0 is the trunk."""
     mixture = Mixture(counts)
     model = find_clusters(mixture)
+    if (outliers := model.sizes[-1] ** 2) > _MANY_OUTLIERS:
+        log.warning(
+            "%.0f%% of the SNVs fit no cluster; check their copy numbers and the purity", 100 * outliers
+        )
     memberships = mixture.posterior(model)[1]
     # A cluster that is no SNV's likeliest cannot be reported, so the others share its probability.
     kept = np.unique(memberships.argmax(axis=0))
