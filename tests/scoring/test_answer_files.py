@@ -149,3 +149,8 @@ def test_wide_rows_whose_lengths_cancel_out(tmp_path):
     (tmp_path / "m.txt").write_text("\n".join(rows))
     with pytest.raises(InputError, match="line 2: the row has 999 values"):
         np.vstack(list(number_blocks(tmp_path / "m.txt", 1000, 3)))
+
+
+def test_one_answer_file_in_place_of_its_folder(folder):
+    with pytest.raises(InputError, match="one of the SMC-Het files, give its folder"):
+        score(folder, folder / "pred.2A.txt")

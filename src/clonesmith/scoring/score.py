@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
 from clonesmith.errors import InputError, UsageError
+from clonesmith.formats.smchet import find_answers
 from clonesmith.scoring import hard
 from clonesmith.scoring.answers import Answer, Truth
 from clonesmith.scoring.composition import score_composition
@@ -59,7 +61,13 @@ def load(
     from clonesmith.formats.reconstructions import read_reconstruction
     from clonesmith.scoring.joining import join
 
-    return known, join(known, read_reconstruction(prediction, tree), purity=purity)
+    try:
+        result = read_reconstruction(prediction, tree)
+    except InputError as error:
+        if prediction in chain(*find_answers(prediction.parent, truth=False).values()):
+            raise InputError(f"{error}. If it is one of the SMC-Het files, give its folder") from error
+        raise
+    return known, join(known, result, purity=purity)
 
 
 def _count_calls(truth: Truth) -> int | None:
