@@ -1,7 +1,8 @@
 """The manual, followed literally.
 
 A page's `sh` and `python` blocks run in order, in an empty folder with a link to test-data/. A block with
-`title="name"` is saved under that name. `console` blocks need the reader's own files, so only their options are checked.
+`title="name"` is saved under that name. `console` blocks need the reader's own files, so only their
+options are checked.
 """
 
 import os

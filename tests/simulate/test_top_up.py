@@ -1,5 +1,6 @@
 """Synthetic fragments, for a shallow donor and for new sequence."""
 
+from collections import Counter
 from copy import copy
 
 import numpy as np
@@ -74,8 +75,12 @@ def test_new_reads_resemble_the_donors_and_are_no_copies(doubled, small_donor):
         (lambda read: read.get_tag("NM"), 0.1),
     ):
         assert np.mean([*map(measure, new)]) == pytest.approx(np.mean([*map(measure, old)]), rel=tolerance)
-    seen = {(each.query_sequence, each.query_qualities_str) for each in real.values()}
-    assert sum((each.query_sequence, each.query_qualities_str) in seen for each in new) < 0.002 * len(new)
+    # With binned qualities, even two of the donor's reads are sometimes alike to the letter.
+    seen = Counter((each.query_sequence, each.query_qualities_str) for each in old if not each.is_duplicate)
+    by_chance = sum(count for count in seen.values() if count > 1) / seen.total()
+    assert (
+        np.mean([(each.query_sequence, each.query_qualities_str) in seen for each in new]) < 1.5 * by_chance
+    )
 
 
 def test_no_duplicates_are_added_beyond_chance(doubled, small_donor, tmp_path):

@@ -1,6 +1,5 @@
 """The simulator's truth, as far as the scoring of calls needs it."""
 
-import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,9 @@ from urllib.parse import unquote
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.junctions import Junction
+from clonesmith.formats.run_record import read_run_record, reference_of
 from clonesmith.formats.tables import numbers, read_table
-from clonesmith.formats.text import open_text
 from clonesmith.scoring.answers import Site
-
-FORMAT_VERSION = 1
 
 
 class Presence(NamedTuple):
@@ -45,7 +42,9 @@ def read_simulated(folder: Path) -> Simulated:
     """Read a truth folder."""
     if not (folder / "somatic.vcf.gz").is_file():
         raise InputError(f"{folder} has no somatic.vcf.gz; give a folder that `clonesmith simulate` wrote")
-    reference = _read_reference(folder / "run.json")
+    reference = (
+        reference_of(read_run_record(folder / "run.json")) if (folder / "run.json").is_file() else None
+    )
     path = folder / "clones.tsv"
     table = read_table(path, dict.fromkeys(("clone", "parent", "sample", "prevalence"), ()))
     clones, above, samples = (table[name].map(_name) for name in ("clone", "parent", "sample"))
@@ -60,22 +59,6 @@ def read_simulated(folder: Path) -> Simulated:
 def _name(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running it."""
     return cell[1:] if cell.startswith(("'=", "'@", "'+", "'-")) else cell
-
-
-def _read_reference(path: Path) -> Path | None:
-    if not path.is_file():
-        return None
-    with open_text(path) as text:
-        try:
-            run = json.load(text)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path} is not JSON ({error}); copy the truth again") from error
-    if run.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {run['format_version']}; use the clonesmith that wrote it"
-        )
-    reference = ((run.get("inputs") or {}).get("reference") or {}).get("path")
-    return Path(reference) if reference else None
 
 
 def _read_variants(

@@ -5,6 +5,7 @@ from pathlib import Path
 from clonesmith.errors import InputError
 from clonesmith.formats.annotated_vcf import read_annotated_vcf
 from clonesmith.formats.mutations import Mutations
+from clonesmith.formats.run_record import read_run_record
 from clonesmith.formats.tables import numbers, read_table
 
 ROUNDING = 1e-4  # of the shares of cells that the truth's files hold
@@ -20,6 +21,8 @@ def truth_folder(path: Path) -> Path:
 
 def read_truth(folder: Path) -> Mutations:
     """The variants that some cell of a sample carries; `clonal` is whether all its tumour cells do."""
+    if (folder / "run.json").is_file():
+        read_run_record(folder / "run.json")  # refuses a newer format
     path = folder / "clones.tsv"
     clones = read_table(path, dict.fromkeys(("clone", "parent", "sample", "prevalence"), ()))
     roots = clones[clones["parent"] == ""]

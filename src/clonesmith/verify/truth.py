@@ -1,6 +1,5 @@
 """A run's truth/ folder, as arrays by place."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,9 @@ from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines
 from clonesmith.formats.bed import read_bed
 from clonesmith.formats.genome import Contigs, place_of
+from clonesmith.formats.run_record import read_run_record, reference_of
 from clonesmith.formats.vcf_lines import ALT, CHROM, FIRST_SAMPLE, FORMAT, ID, INFO, POS, REF
 
-FORMAT_VERSION = 1
 MOST_SITES = 200_000  # of each VCF; of more, an evenly spaced sample is recounted
 Item = TypeVar("Item")
 
@@ -84,22 +83,14 @@ def read_run(folder: Path) -> Run:
     path = folder / "truth" / "run.json"
     if not path.is_file():
         raise InputError(f"{folder} has no truth/run.json; give the --outdir of a finished `simulate`")
+    run = read_run_record(path)
     try:
-        run = json.loads(path.read_bytes(), object_hook=_without_events)
-        if run["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a newer clonesmith; upgrade this one")
-        reference = (run["inputs"].get("reference") or {}).get("path")
         files = {
             name: folder / sample["file"] for name, sample in run["samples"].items() if sample.get("file")
         }
-        return Run(folder, files, reference and Path(reference), run.get("spectrum") or {})
+        return Run(folder, files, reference_of(run), run.get("spectrum") or {})
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise _altered(path, error) from error
-
-
-def _without_events(fields: dict[str, Any]) -> dict[str, Any] | None:
-    """The design lists every variant, which may be millions."""
-    return None if fields.get("type") == "variant" else fields
 
 
 def read_truth(run: Run, contigs: Contigs) -> Truth:

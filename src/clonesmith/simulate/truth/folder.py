@@ -12,6 +12,7 @@ import pysam
 
 from clonesmith import __version__
 from clonesmith.formats.genome import POSITION_MASK
+from clonesmith.formats.run_record import FORMAT_VERSION
 from clonesmith.formats.tables import write_table
 from clonesmith.simulate.edits import Counts
 from clonesmith.simulate.truth.copy_number import write_copy_number
@@ -21,8 +22,6 @@ from clonesmith.simulate.truth.variants import write_germline, write_scoring_tru
 from clonesmith.tumour.budget import Budget
 from clonesmith.tumour.expected import expected_junctions, expected_variants
 from clonesmith.tumour.model import Tumour
-
-FORMAT_VERSION = 1
 
 
 def write_truth(folder: Path, tumour: Tumour, budget: Budget, counts: Counts) -> None:
