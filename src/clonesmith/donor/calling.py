@@ -17,7 +17,7 @@ from clonesmith.donor.phasing.reads import Library
 from clonesmith.donor.phasing.seeking import place_at, sample_records
 from clonesmith.errors import ClonesmithError, InputError
 from clonesmith.formats import intervals
-from clonesmith.formats.genome import POSITION_MASK, UNPLACED
+from clonesmith.formats.genome import UNPLACED
 from clonesmith.formats.reference import Reference
 from clonesmith.formats.vcf_lines import FILTER, FORMAT, QUAL, read_header, read_records
 from clonesmith.formats.vcf_writer import write_vcf
@@ -47,11 +47,7 @@ def call_germline(
         used = [reads.get_tid(entry.contig) for entry in reads.get_index_statistics() if entry.mapped]
     spans = intervals.merge([contigs.span(contig) for contig in used if library.reference.has(contig)])
     if within is not None:
-        asked: dict[str, list[tuple[int, int]]] = {}
-        for name, start, end in within:
-            asked.setdefault(name, []).append((max(start, 0), end))
-        placed = contigs.place_intervals({name: np.array(ends) for name, ends in asked.items()})
-        spans = intervals.intersect(spans, intervals.merge(placed))
+        spans = intervals.intersect(spans, intervals.merge(contigs.place_spans(within)))
     cuts = [place_at(source, start) or 0 for start, _ in source.cut(library.records, _PART_BYTES)[1:]]
     parts = [intervals.intersect(spans, np.array([ends])) for ends in pairwise([0, *sorted(cuts), UNPLACED])]
     parts = [part for part in map(intervals.merge, parts) if len(part)]
@@ -114,16 +110,20 @@ def _renamed(reference: Reference, folder: Path) -> Path:
 def _call_part(
     library: Library, parts: list[np.ndarray], options: list[str], folder: Path, part: int
 ) -> Path:
-    output, regions = (folder.absolute() / f"{part}.{suffix}" for suffix in ("vcf", "regions"))
+    output, regions, targets = (folder.absolute() / f"{part}.{end}" for end in ("vcf", "regions", "targets"))
     if output.exists():
         return output
-    with open(regions, "w", encoding="utf-8") as file:
-        for start, end in parts[part].tolist():
-            name, position = library.source.header.contigs.locate(start)
-            file.write(f"{name}\t{position}\t{end & POSITION_MASK}\n")
+    # One region for each contig, since a read is piled up again for every region that it meets.
+    spans = library.source.header.contigs.name_spans(parts[part])
+    firsts, lasts = {name: start for name, start, _ in spans[::-1]}, {name: end for name, _, end in spans}
+    for path, rows in (regions, [(name, firsts[name], end) for name, end in lasts.items()]), (targets, spans):
+        path.write_text(
+            "".join(f"{name}\t{start + 1}\t{end}\n" for name, start, end in rows), encoding="utf-8"
+        )
+    where = ["-R", str(regions), "-T", str(targets)]
     unfinished = output.with_suffix(".partial")
     _pipe(
-        ["mpileup", "--ignore-RG", "--min-MQ", "20", "--annotate", "AD", "-R", str(regions), "-Ou", *options],
+        ["mpileup", "--ignore-RG", "--min-MQ", "20", "--annotate", "AD", *where, "-Ou", *options],
         ["call", "--multiallelic-caller", "--variants-only", "-Ov", "-o", str(unfinished), "-"],
         library.source.path,
     )

@@ -139,13 +139,26 @@ def settle_germline(checked: CheckedDonor, folder: Path, threads: int = 1) -> Ch
         return checked
     if settled.exists():
         return replace(checked, germline=Germline(**load_arrays(settled)))
-    germline = checked.germline
-    if files.vcf is None:
-        germline = read_germline(called_vcf(checked, folder, threads), contigs, None)
-    germline = join_by_reads(Phasing.of(germline), contigs, [checked.library()], threads).as_germline()
     folder.mkdir(parents=True, exist_ok=True)
+    germline, seen = checked.germline, checked if files.vcf else _screened(checked, folder)
+    if files.vcf is None and seen.files.call_within != ():
+        germline = read_germline(called_vcf(seen, folder, threads), contigs, None)
+    germline = join_by_reads(Phasing.of(germline), contigs, [seen.library()], threads).as_germline()
     save_arrays(settled, germline.arrays())
     return replace(checked, germline=germline)
+
+
+def _screened(checked: CheckedDonor, folder: Path) -> CheckedDonor:
+    """If calling is confined, the donor cut down to the reads and places there that can give a call."""
+    from clonesmith.donor.screening import screen
+
+    if checked.files.call_within is None:
+        return checked
+    contigs = checked.source.header.contigs
+    spans = intervals.merge(contigs.place_spans(checked.files.call_within))
+    excerpt, suspects = screen(checked.library(), spans, folder / "excerpt.bam")
+    files = replace(checked.files, call_within=contigs.name_spans(suspects))
+    return replace(checked, files=files, source=excerpt.source, records=excerpt.records)
 
 
 def label_donor(

@@ -4,7 +4,7 @@ A *place* is one integer, the contig's index times 2**32 plus a 0-based position
 BAM does and intervals on different contigs never touch.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -52,6 +52,20 @@ class Contigs:
 
     def region_text(self, start: int, end: int) -> str:
         return f"{self.position_text(start)}-{end & POSITION_MASK}"
+
+    def place_spans(self, spans: Iterable[tuple[str, int, int]]) -> np.ndarray:
+        """As `place_intervals`, from rows of a contig, a 0-based start and an end."""
+        by_contig: dict[str, list[tuple[int, int]]] = {}
+        for name, start, end in spans:
+            by_contig.setdefault(name, []).append((max(start, 0), end))
+        return self.place_intervals({name: np.array(ends) for name, ends in by_contig.items()})
+
+    def name_spans(self, spans: np.ndarray) -> tuple[tuple[str, int, int], ...]:
+        """The reverse of `place_spans`."""
+        return tuple(
+            (self.names[start >> CONTIG_SHIFT], start & POSITION_MASK, end & POSITION_MASK)
+            for start, end in spans.tolist()
+        )
 
     def place_intervals(self, intervals: Mapping[str, np.ndarray]) -> np.ndarray:
         """Per-contig intervals as one sorted (n, 2) array of places, without what lies off these contigs."""

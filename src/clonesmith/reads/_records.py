@@ -352,6 +352,46 @@ def observe(data: Bytes, starts: Integers, sites: Integers, windows: Table, alle
     return result
 
 
+def count_differences(
+    data: Bytes, starts: Integers, which: Integers, windows: Table, bases: Bytes
+) -> np.ndarray:
+    """Compare records with windows, pair by pair. For each of `bases`: its reads, and those that differ there.
+
+    A row of `windows` holds a start and an end place, then where its reference lies in `bases`. An insertion or a
+    deletion counts at the base before it.
+    """
+    result = np.zeros((2, bases.shape[0]), np.int64)
+    counts: Table = result
+    operations: Long = 0
+    row: Long
+    step: Long
+    place: Long
+    for row in range(starts.shape[0]):
+        record: Pointer = cython.address(data[starts[row]])
+        cigar: Pointer = _cigar(record, cython.address(operations))
+        sequence: Pointer = _sequence(record)
+        size: Long = _int32(record + 20)
+        low: Long = windows[which[row], 0]
+        high: Long = windows[which[row], 1]
+        shift: Long = windows[which[row], 2] - low
+        at: Long = _place(record + 4)
+        index: Long = 0
+        for step in range(operations):
+            kind: Long = cigar[4 * step] & 15
+            length: Long = _operation_length(cigar + 4 * step)
+            if kind in (0, 7, 8) and index + length <= size:
+                for place in range(max(at, low), min(at + length, high)):
+                    own: Long = index + place - at
+                    counts[0, place + shift] += 1
+                    if _BASES[sequence[own >> 1] >> (0 if own & 1 else 4) & 15] != bases[place + shift]:
+                        counts[1, place + shift] += sequence[(size + 1) // 2 + own] >= 5  # its quality
+            elif kind in (1, 2) and low < at <= high:
+                counts[1, at - 1 + shift] += 1
+            at += length * (_ON_REFERENCE >> kind & 1)
+            index += length * (_ON_QUERY >> kind & 1)
+    return result
+
+
 def number_groups(keys: Integers) -> tuple[np.ndarray, np.ndarray]:
     """Number equal keys alike, in order of appearance: each key's group, and each group's first row."""
     bits: Long = int(keys.shape[0]).bit_length() + 1

@@ -11,7 +11,7 @@ MAGIC = b"\x1f\x8b\x08\x04"
 SIZE_FIELD = b"\x06\x00BC\x02\x00"  # at byte 10 of a block
 _HEADER = MAGIC + b"\0\0\0\0\0\xff" + SIZE_FIELD
 END_OF_FILE = _HEADER + b"\x1b\0\x03\0" + bytes(8)
-LEVEL = 2
+LEVEL = 1  # a quarter faster than level 2, for files 2% larger
 
 
 def blocks(compressed: memoryview) -> Iterator[tuple[int, int, int]]:

@@ -212,10 +212,7 @@ def _surroundings(listed: VariantList, host: Host, checked: CheckedDonor) -> tup
         flank = reach + LOSS_FLANK * ((entry.vaf or 0) > 0.5)
         for start, end in spans_of(entry, host):
             spans.append((max(start - flank, start & ~POSITION_MASK), end + flank))
-    return tuple(
-        (host.contigs.locate(start)[0], start & POSITION_MASK, end & POSITION_MASK)
-        for start, end in intervals.merge(spans).tolist()
-    )
+    return host.contigs.name_spans(intervals.merge(spans))
 
 
 def _supported(truth: Path, min_reads: int) -> dict[str, int]:

@@ -24,6 +24,11 @@ def extents_between_sets(
         return []
     reach = fragment_reach(sample_records(source, records))
     wanted = intervals.merge(gaps[gaps[:, 1] - gaps[:, 0] < reach] + [-reach, reach])
+    return extents_within(source, records, wanted)
+
+
+def extents_within(source: BamSource, records: Extent, wanted: np.ndarray) -> list[Extent]:
+    """Tiles, in order, with every record that starts in the `wanted` spans, and some others."""
     runs = intervals.merge(list(_search(source, records, (0, UNPLACED), wanted)))
     return [tile for start, end in runs.tolist() for tile in source.cut((start, end), TILE_BYTES)]
 
