@@ -1,7 +1,7 @@
 // The files that the steps of `simulate` hand on, kept in a map by name.
 
 def byName(files) {
-    return files.flatten().collectEntries { path -> [path.name, path] }
+    return [files].flatten().collectEntries { path -> [path.name, path] }
 }
 
 def pick(held, names) {

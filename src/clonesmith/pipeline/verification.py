@@ -34,13 +34,20 @@ class Recount:
 
     def add(self, pieces: Path) -> None:
         for sample, _, blocks in read_pieces(pieces):
-            view = memoryview(blocks)
-            records = bytearray().join(bgzf.inflate(view[start:end]) for start, end, _ in bgzf.blocks(view))
-            batch = Batch(np.frombuffer(records, np.uint8), self._contigs)
+            batch = Batch(_inflated(memoryview(blocks)), self._contigs)
             self._tiles[sample].append(self._recounters[sample].read(batch))
 
     def save(self, path: Path) -> None:
         save(path, self._tiles)
+
+
+def _inflated(compressed: memoryview) -> np.ndarray:
+    blocks, at = list(bgzf.blocks(compressed)), 0
+    records = np.empty(sum(size for _, _, size in blocks), np.uint8)
+    for start, end, size in blocks:
+        records.data[at : at + size] = bgzf.inflate(compressed[start:end])
+        at += size
+    return records
 
 
 def conclude_shards(folder: Path, shards: int, report_in: Path) -> Verdict:

@@ -22,3 +22,12 @@ if [[ ! -e $tools/bin/apptainer ]] && command -v micromamba > /dev/null; then
     micromamba create --quiet --yes --prefix "$tools/apptainer" --channel conda-forge apptainer
     ln -s ../apptainer/bin/apptainer "$tools/bin/apptainer"
 fi
+
+# A base for containers/clonesmith.def that needs no image registry. It trusts what this machine trusts.
+base=$tools/debian-base
+if [[ -e $tools/bin/apptainer && ! -d $base ]] && ((EUID == 0)); then
+    rm -rf "$base.partial"
+    debootstrap --variant=minbase bookworm "$base.partial" > /dev/null
+    cp -r /usr/local/share/ca-certificates "$base.partial/usr/local/share/"
+    mv "$base.partial" "$base"
+fi

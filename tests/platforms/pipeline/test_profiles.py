@@ -1,0 +1,88 @@
+"""`simulate` on a real Slurm, under Apptainer and under conda. The other profiles are only read."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from pipeline_runs import PACKAGE, PIPELINE, ROOT, assert_same_files, copy_of, environment, run, write_sheet
+
+PICTURES = (".html", ".png")  # another Matplotlib may draw them
+
+
+@pytest.fixture
+def arguments(tmp_path, translocation):
+    return ["--input", write_sheet(tmp_path / "sheet.csv", translocation)]
+
+
+def without_clonesmith(*programs):
+    """An environment whose PATH has only the system's folders and those of the given programs."""
+    path = os.pathsep.join([*(str(Path(program).parent) for program in programs), os.defpath])
+    assert not shutil.which("clonesmith", path=path)
+    return {"PATH": path, "PYTHONPATH": ""}
+
+
+def test_slurm(strict, tool, tmp_path, arguments, by_hand, translocation):
+    tool("slurmctld")
+    with tempfile.TemporaryDirectory(prefix="slurm-") as cluster:  # a socket's path must be short
+        prefix = [ROOT / "tests/platforms/nextflow/with_slurm.sh", cluster]
+        options = ["-profile", "slurm", "--queue", "main", "--shards", 7]
+        done = run(
+            strict, tmp_path, *arguments, *options, prefix=prefix, config="executor.pollInterval = '200ms'"
+        )
+        jobs = re.findall(r"^JobId=(\d+) ", Path(cluster, "jobs.txt").read_text(), re.MULTILINE)
+    assert sorted(task["native_id"] for task in done.tasks()) == sorted(jobs)
+    assert_same_files(done.outdir / "translocation", by_hand(translocation), but=(".html",))
+
+
+def test_apptainer(oldest, tool, tmp_path, arguments, by_hand, translocation):
+    apptainer, base = tool("apptainer"), tool(str(ROOT / ".tools/debian-base/usr/bin/apt-get"))
+    source, image = copy_of(PACKAGE, tmp_path / "source"), tmp_path / "image"
+    local = ["--build-arg", "bootstrap=localimage", "--build-arg", f"base={Path(base).parents[2]}"]
+    build = [apptainer, "build", "--sandbox", *local, image, "containers/clonesmith.def"]
+    built = subprocess.run(build, cwd=source, capture_output=True, text=True, check=False)
+    assert built.returncode == 0, built.stderr[-3000:]
+    options = ["-profile", "apptainer", "--container", image, "--shards", 1]
+    config = "apptainer.runOptions = '--no-privs'"
+    done = run(oldest, tmp_path, *arguments, *options, config=config, env=without_clonesmith(apptainer))
+    assert_same_files(done.outdir / "translocation", by_hand(translocation), but=PICTURES)
+    shutil.rmtree(image)
+
+
+def test_conda(strict, tool, tmp_path, arguments, by_hand, translocation):
+    env = without_clonesmith(tool("micromamba"))
+    project = copy_of(f"{PIPELINE} {PACKAGE}", tmp_path / "project")
+    options = ["-profile", "conda", "--shards", 2]
+    done = run(
+        strict, tmp_path, *arguments, *options, project=project, config="conda.useMicromamba = true", env=env
+    )
+    assert json.loads((done.outdir / "pipeline_info/versions.json").read_bytes())["python"].startswith(
+        "3.12."
+    )
+    assert_same_files(done.outdir / "translocation", by_hand(translocation), but=PICTURES)
+    shutil.rmtree(tmp_path / "work/conda")
+
+
+@pytest.mark.parametrize(
+    ("profile", "settings"),
+    [
+        ("awsbatch", ["process.executor = 'awsbatch'", "process.queue = 'line'"]),
+        ("googlebatch", ["process.executor = 'google-batch'"]),
+        ("docker", ["docker.enabled = true"]),
+    ],
+)
+def test_a_profile_that_cannot_run_here_resolves(oldest, tmp_path, profile, settings):
+    project = copy_of("main.nf nextflow.config conf", tmp_path)
+    config = project / "nextflow.config"
+    config.write_text(
+        config.read_text()
+        .replace("container = null", "container = 'image'")
+        .replace("queue = null", "queue = 'line'")
+    )
+    words = [oldest, "config", "-flat", "-profile", profile]
+    lines = subprocess.check_output(words, cwd=project, env=environment(tmp_path), text=True).splitlines()
+    assert {*settings, "process.container = 'image'"} <= set(lines)
