@@ -3,7 +3,8 @@
     python benchmarks/study.py SCRATCH [--threads 2]
 
 5 presets x 5 depths x 17 copy-number inputs, at 5,000 SNVs, with the baseline. A second study then reuses the
-simulations, to compare copy number called at each depth with that called at the full depth.
+simulations, to compare copy number called at each depth with that called at the full depth. A third goes on to
+1,024x, to look for a plateau.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from clonesmith.study.trends import gain_per_doubling, with_change
 TUMOURS = "tumours: [prostate, lung, cll, breast, colon]\nsnvs: 5000\n"
 GRID = TUMOURS + "cna_errors: paper\n"
 CALLED = TUMOURS + "cna_callers: [truth, baseline]\ncna_depths: [same, full]\n"
+DEEP = TUMOURS + "depths: [64, 128, 256, 512, 1024]\n"
 
 
 def cpu_of_children():
@@ -72,6 +74,9 @@ def main():
 
     scores = run("called copy number", CALLED, folder, threads)
     show("scaled 2A", scores[scores["subchallenge"] == "2A"], ["cna_caller", "cna_depth"], "depth")
+
+    scores = run("deeper", DEEP, folder, threads)
+    show("raw 2A", scores[scores["subchallenge"] == "2A"], "tumour", "depth", "score")
 
 
 if __name__ == "__main__":

@@ -146,3 +146,16 @@ def test_users_text_stays_text(out):
     page = (out / "report.html").read_text()
     assert "<script>alert" not in page and "&lt;script&gt;alert(1)" in page
     assert not list(out.parent.rglob("gotcha"))
+
+
+def test_a_study_in_which_everything_fails_still_reports_why(tmp_path):
+    out = study_in(tmp_path, methods=[{"name": "absent", "command": "no-such-method"}], cna_errors=["ploidy"])
+    assert set(table(out)["status"]) == {"failed"} and table(out, "ranking").empty
+    assert "no-such-method" in (out / "report.html").read_text()
+
+
+def test_the_figures_are_drawn_for_a_method_that_answers_only_purity(tmp_path):
+    out = study_in(
+        tmp_path, methods=[{"name": "m", "command": "echo 1 > output/1A.txt"}], cna_errors=["ploidy"]
+    )
+    assert (out / "report.html").read_text().count("<img") == 3

@@ -170,3 +170,12 @@ def test_copy_number_callers_are_tabled_with_their_costs(out):
     assert calls.loc["spy", ["purity", "ploidy"]].tolist() == [0.6, 4]
     assert calls.loc["truth", ["purity", "ploidy"]].tolist() == pytest.approx([0.8, (3 * 27 + 2 * 21) / 48])
     assert calls.loc["percent", "status"] == "failed" and calls.loc["baseline", "cpu_seconds"] > 0
+
+
+def test_a_shallow_donor_is_refused_in_the_studys_terms(tmp_path):
+    donor = {"bam": str(DATA / "donor.bam"), "vcf": str(DATA / "germline.vcf.gz")}
+    with pytest.raises(
+        InputError, match=r"pair at 128x: .* too shallow .*; lower `depths` or `normal_depth`$"
+    ):
+        study_in(tmp_path, donor=donor, depths=[8, 128])
+    assert not list(tmp_path.glob("out/steps/simulate*"))

@@ -108,22 +108,26 @@ def _regression_section(regression: pd.DataFrame) -> Section:
         "regression.tsv also has the p-values and the interactions' terms."
     )
     cells: dict[str, dict[str, str]] = {}
-    notes: dict[str, dict[str, None]] = {part: {} for part in regression["subchallenge"]}
+    pairs: dict[str, dict[str, None]] = {part: {} for part in regression["subchallenge"]}
     for row in regression.itertuples():
         if " : " in row.term:
             factors = (
                 term.partition("=")[0].replace("cna_share", "cna_error") for term in row.term.split(" : ")
             )
-            notes[row.subchallenge][" with ".join(factors)] = None
+            pairs[row.subchallenge][" with ".join(factors)] = None
         elif row.note:
-            notes[row.subchallenge][row.note] = None
+            cells.setdefault("note", {})[row.subchallenge] = row.note
         else:
             cells.setdefault(row.term, {})[row.subchallenge] = (
-                f"{row.estimate:+.2f} ± {row.standard_error:.2f}"
+                f"{row.estimate:+.2f}\xa0±\xa0{row.standard_error:.2f}"
             )
-    cells["interactions"] = {part: "; ".join(found) or "none" for part, found in notes.items()}
-    rows = [[term, *(values.get(part, "") for part in notes)] for term, values in cells.items()]
-    return Section("Regression", text, table=Table(["term", *notes], rows))
+    cells["interactions"] = {part: "; ".join(found) for part, found in pairs.items()}
+    rows = [
+        [term, *(values.get(part, "") for part in pairs)]
+        for term, values in cells.items()
+        if any(values.values())
+    ]
+    return Section("Regression", text, table=Table(["term", *pairs], rows))
 
 
 def _depth_text(scores: pd.DataFrame) -> str:

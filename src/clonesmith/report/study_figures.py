@@ -28,19 +28,20 @@ def ranking_figure(ranking: pd.DataFrame) -> Figure:
 
 
 def depth_figure(scores: pd.DataFrame) -> Figure:
-    """1C and 2A: by tumour above, and by effective depth below. Colours are callers, and shapes are methods."""
+    """1C and 2A: by tumour above, and by effective depth below. Shapes are methods; colours are callers, if several."""
     figure = Figure(figsize=(10, 7))
     panels = figure.subplots(2, 2)
     scores = scores[scores["cna_error"] == NO_ERROR]
     tumours, callers, methods = (list(scores[key].unique()) for key in ("tumour", "snv_caller", "method"))
     for part, by_tumour, by_depth in zip(_PARTS, *panels, strict=True):
         runs = scores[scores["subchallenge"] == part]
-        for (caller, method), rows in runs.groupby(["snv_caller", "method"], sort=False):
+        pipelines = runs.groupby(["snv_caller", "method"], sort=False)
+        for number, ((caller, method), rows) in enumerate(pipelines):
             style = {
-                "color": f"C{callers.index(caller)}",
+                "color": f"C{callers.index(caller) if len(callers) > 1 else number}",
                 "marker": _MARKERS[methods.index(method) % len(_MARKERS)],
             }
-            places = rows["tumour"].map(tumours.index) + _dodge(callers.index(caller), len(callers))
+            places = rows["tumour"].map(tumours.index) + _dodge(number, len(pipelines))
             sizes = 8 + 40 * rows["depth"] / scores["depth"].max()
             by_tumour.scatter(places, rows["scaled"], sizes, alpha=0.6, linewidths=0, **style)
             by_depth.scatter(rows["effective_depth"], rows["scaled"], 10, alpha=0.35, linewidths=0, **style)
@@ -51,7 +52,7 @@ def depth_figure(scores: pd.DataFrame) -> Figure:
         by_tumour.set(title=f"{part} by tumour (larger is deeper)", ylabel="scaled score")
         by_depth.axvline(PLATEAU_DEPTH, color="0.7", linestyle=":")
         by_depth.set(title=f"{part} by effective depth", xlabel="effective depth", ylabel="scaled score")
-        _doubling_axis(by_depth)
+        _doubling_axis(by_depth, scores["effective_depth"])
     figure.legend(loc="outside lower center", ncols=4, frameon=False, title="SNV caller, method")
     return figure
 
@@ -75,7 +76,7 @@ def error_figure(scores: pd.DataFrame) -> Figure:
             by_depth.errorbar(means.index, means["mean"], means["sem"], marker="o", label=error)
         by_depth.axhline(0, color="0.7", linestyle=":")
         by_depth.set(title=f"{part} by depth", xlabel="depth", ylabel="change in scaled score")
-        _doubling_axis(by_depth)
+        _doubling_axis(by_depth, scores["depth"])
     for axes, title in zip(panels[:, 1], ("SNV caller, method", "error"), strict=True):
         axes.legend(frameon=False, title=title, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
@@ -85,7 +86,8 @@ def _dodge(number: int, count: int) -> float:
     return 0.6 * ((number + 0.5) / count - 0.5)
 
 
-def _doubling_axis(axes: Axes) -> None:
+def _doubling_axis(axes: Axes, depths: pd.Series) -> None:
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlim(depths.min() / 1.5, depths.max() * 1.5)  # over a doubling, so that it holds a tick

@@ -60,6 +60,7 @@ methods:
       phyclone run -i input/counts.tsv -c clusters.tsv -o trace.h5 --seed "$SEED" $OPTIONS
       phyclone map -i trace.h5 -t output/results.nwk -o output/results.tsv
   dpclust:
+    one_sample: true  # with more, DPClust 2.2.8 itself fails on R 4.4
     inputs: dpclust
     answer: "**/*bestClusterInfo.txt"
     command: |

@@ -47,7 +47,9 @@ def simulate_step(settings: Settings, place: Place, folder: Path) -> None:
     try:
         (_thin if "real" in tumour else _simulate)(settings, place, folder)
     except InputError as error:
-        raise InputError(f"tumour {tumour['name']} at {settings['depth']:g}x: {error}") from error
+        cause, too_deep, _ = str(error).partition("; lower `depth`")  # a design's fix, not a study's
+        fix = "; lower `depths` or `normal_depth`" if too_deep else ""
+        raise InputError(f"tumour {tumour['name']} at {settings['depth']:g}x: {cause}{fix}") from error
 
 
 def _simulate(settings: Settings, place: Place, folder: Path) -> None:
