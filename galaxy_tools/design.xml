@@ -326,7 +326,7 @@
             <output name="design" ftype="yaml">
                 <assert_contents>
                     <has_text text="prevalence: 0.65"/>
-                    <has_text_matching expression="type: gain, region: .chr1:1-2000."/>
+                    <has_text_matching expression="type: gain, .*region: .chr1:1-2000."/>
                 </assert_contents>
             </output>
         </test>

@@ -74,7 +74,7 @@ gzip -dc out/germline.vcf.gz > germline.vcf
             <expand macro="has_text" name="fasta" text="&gt;chrY"/>
             <expand macro="has_match" name="germline" expression="\t0\|1"/>
             <expand macro="has_match" name="covered" expression="chr2\t\d+\t\d+"/>
-            <expand macro="has_match" name="true_haplotypes" expression="\t2\n"/>
+            <expand macro="has_match" name="true_haplotypes" expression="\t2\tsyn"/>
         </test>
     </tests>
     <help><![CDATA[

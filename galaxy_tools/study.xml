@@ -104,12 +104,13 @@ study.py --study study.json --builtin-only
     <outputs>
         <expand macro="table" name="scores" file="out/scores.tsv" label="Study: scores"/>
         <expand macro="table" name="calls" file="out/calls.tsv" label="Study: error rates of the callers"/>
+        <expand macro="table" name="cna_calls" file="out/cna_calls.tsv" label="Study: purity and ploidy, as called"/>
         <expand macro="table" name="ranking" file="out/ranking.tsv" label="Study: ranking"/>
         <expand macro="table" name="regression" file="out/regression.tsv" label="Study: what moves the scores"/>
         <expand macro="report" label="Study"/>
     </outputs>
     <tests>
-        <test expect_num_outputs="6">
+        <test expect_num_outputs="7">
             <param name="presets" value="prostate"/>
             <param name="designs" value="design.yaml" ftype="yaml"/>
             <param name="snvs" value="200"/>

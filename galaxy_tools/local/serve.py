@@ -8,12 +8,13 @@ import secrets
 import shlex
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,20 @@ SERVER = ROOT / ".tools" / "galaxy" / "server"
 # Every visitor is this administrator, so the server listens on loopback only. planemo tests as the same user.
 HOST, USER = "127.0.0.1", "planemo@galaxyproject.org"
 BOOT_SECONDS = 600
-# Uploads and metadata go to the external queue, which a worker reads only if told to.
+# Uploads and metadata can go to the external queue, which a worker reads only if told to.
 WORKER = (
     "celery --app galaxy.celery worker --queues galaxy.internal,galaxy.external"
     " --pool threads --concurrency 2 --without-mingle"
 )
+
+
+def database(folder: Path, name: str) -> str:
+    """The URL of an SQLite file that Galaxy's threads can share. With the defaults, a busy machine locks them out."""
+    path = folder / "data" / f"{name}.sqlite"
+    path.parent.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA journal_mode=WAL")
+    return f"sqlite:///{path}?isolation_level=IMMEDIATE&timeout=120"
 
 
 def configure(folder: Path, key: str, data_tables: Path | None) -> None:
@@ -50,6 +60,8 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
     settings = {
         "brand": "clonesmith",
         "data_dir": str(folder / "data"),
+        "database_connection": database(folder, "universe"),
+        "amqp_internal_connection": f"sqlalchemy+{database(folder, 'control')}",
         "tool_config_file": str(folder / "tool_conf.xml"),
         "tool_data_path": str(folder / "tool-data"),
         "tool_data_table_config_path": str(data_tables or folder / "tables.xml"),
@@ -59,6 +71,11 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
         # Without a Celery worker, every upload and every job spends about 7 s importing Galaxy.
         "enable_celery_tasks": True,
         "metadata_strategy": "directory_celery",
+        "celery_conf": {
+            "broker_url": f"sqlalchemy+{database(folder, 'tasks')}",
+            "broker_transport_options": {"max_overflow": -1},  # each of Galaxy's threads keeps a connection
+            "result_backend": f"db+{database(folder, 'results')}",
+        },
         "display_builtin_converters": False,
         "conda_auto_init": False,
         "involucro_auto_init": False,
@@ -153,7 +170,8 @@ def main() -> None:
         wait_for(server, url, log)
         with running(WORKER, log) as worker:
             import_workflows(url)
-            print(f"Galaxy is ready at {url}, with its histories in {folder}. Ctrl-C stops it.", flush=True)
+            print(f"Galaxy is ready at {url}, with its histories in {folder}. Ctrl-C stops it.")
+            print(f"To begin, open {url}/workflows/list and run 'Teaching tumour'.", flush=True)
             while server.poll() is None and worker.poll() is None:
                 time.sleep(1)
             sys.exit(f"Galaxy stopped; see {log}")

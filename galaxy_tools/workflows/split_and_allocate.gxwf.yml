@@ -14,16 +14,19 @@ outputs:
   Reads by haplotype: {outputSource: Split/haplotypes}
   Reads by haplotype and clone: {outputSource: Allocate/reads}
   Shares: {outputSource: Allocate/proportions}
+# Every field is given, since Galaxy greets a workflow that leaves one out with a page of warnings.
 steps:
   Split:
     doc: A BAM for each chromosome and haplotype
     tool_id: clonesmith_phase_split
     tool_version: 0.1.0+galaxy0
     in: {bam: Reads, vcf: Germline variants, reference|fasta: Reference genome}
-    state: {reference: {source: history}}
+    state: {reference: {source: history}, sample: null, sex: null, seed: 1}
   Allocate:
     doc: For each of those, a BAM for each clone
     tool_id: clonesmith_allocate_reads
     tool_version: 0.1.0+galaxy0
     in: {bam: Split/haplotypes, among|design: Tumour design}
-    state: {among: {kind: design}}
+    state:
+      among: {kind: design, haplotype: null, vcf: null, reference: {source: none}, sample: null, regions: null}
+      seed: null

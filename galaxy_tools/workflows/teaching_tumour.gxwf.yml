@@ -22,12 +22,18 @@ outputs:
   Pictures of the tumour: {outputSource: Verify/figures}
   Scores: {outputSource: Score/scores}
   Pictures of the reconstruction: {outputSource: Score/figures}
+# Every field is given, since Galaxy greets a workflow that leaves one out with a page of warnings.
 steps:
   Donor:
     doc: A synthetic normal sample
     tool_id: clonesmith_make_donor
     tool_version: 0.1.0+galaxy0
-    state: {reference: {source: none, genome_size: 500000}, depth: 160}
+    state:
+      reference: {source: none, genome_size: 500000}
+      depth: 160
+      sex: female
+      seed: 1
+      advanced: {regions: null, vcf: null, read_length: 150, insert_size: 400, duplicates: 0.03, haplotypes: false}
   Design:
     doc: A trunk at 80% purity, with two subclones
     tool_id: clonesmith_design
@@ -39,6 +45,7 @@ steps:
         kind: clones
         clones:
           - name: trunk
+            parent: null
             percentage: 80
             events:
               - event: {type: snvs, count: 400, processes: [{signature: tobacco, weight: 1}, {signature: flat, weight: 1}]}
@@ -60,7 +67,14 @@ steps:
     tool_id: clonesmith_simulate
     tool_version: 0.1.0+galaxy0
     in: {design: Design/design, bam: Donor/reads, vcf: Donor/germline, reference|fasta: Donor/fasta}
-    state: {reference: {source: history}}
+    state:
+      reference: {source: history}
+      regions: null
+      depth_fraction: 1
+      seed: null
+      mutagenesis: {signatures: null, replication_timing: null, weights: null}
+      read_format: bam
+      advanced: {donor: null, sample: null, top_up: false, realign: {aligner: nearby}}
   Verify:
     doc: Recount the reads, and draw the tumour
     tool_id: clonesmith_verify
@@ -72,7 +86,12 @@ steps:
     tool_id: clonesmith_simulate_counts
     tool_version: 0.1.0+galaxy0
     in: {design: Design/design, reference|fasta: Donor/fasta}
-    state: {reference: {source: history}}
+    state:
+      reference: {source: history}
+      regions: null
+      depth_fraction: 1
+      seed: null
+      mutagenesis: {signatures: null, replication_timing: null, weights: null}
     out:
       snps: {hide: true}
       somatic: {hide: true}

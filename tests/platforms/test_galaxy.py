@@ -63,7 +63,7 @@ class Galaxy:
 @pytest.fixture(scope="module")
 def planemo(tool, tmp_path_factory):
     program, folder = tool(str(PLANEMO)), tmp_path_factory.mktemp("planemo")
-    environment = os.environ | {"PLANEMO_GLOBAL_WORKSPACE": str(folder)}
+    environment = os.environ | {"PLANEMO_GLOBAL_WORKSPACE": str(folder), "GALAXY_TEST_DEFAULT_WAIT": "600"}
 
     def run(*arguments):
         command = [program, *map(str, arguments)]
@@ -139,9 +139,11 @@ def test_the_workflows_have_no_lint(planemo):
     assert done.returncode == 0, done.stdout
 
 
-def test_the_server_starts_with_the_workflows(galaxy):
-    labels = {yaml.safe_load(path.read_text())["label"] for path in WORKFLOWS}
-    assert labels <= {workflow["name"] for workflow in galaxy.api("workflows")}
+@pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.stem)
+def test_the_server_starts_with_a_workflow_that_opens_without_warnings(galaxy, path):
+    ids = {workflow["name"]: workflow["id"] for workflow in galaxy.api("workflows")}
+    form = galaxy.api(f"workflows/{ids[yaml.safe_load(path.read_text())['label']]}/download?style=run")
+    assert not form["has_upgrade_messages"], [step.get("messages") for step in form["steps"]]
 
 
 def passed(tests):
