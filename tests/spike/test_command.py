@@ -152,8 +152,12 @@ def test_a_refusal_writes_nothing_and_loses_nothing(small_donor, tmp_path):
     with pytest.raises(UsageError, match="exists and differs"):
         spike(Spiking(variants, replicates=2), small_donor.files, out)
     assert [path.name for path in out.rglob("*")] == ["rep-2", "design.yaml"]
-    spike(Spiking(variants), small_donor.files, out)
-    spike(Spiking(variants), small_donor.files, out)
+    first, written = spike(Spiking(variants), small_donor.files, out), (out / "tumour.bam").stat()
+    assert spike(Spiking(variants), small_donor.files, out) == first
+    assert (out / "tumour.bam").stat().st_mtime_ns == written.st_mtime_ns
+    (out / "tumour.bam").unlink()
+    assert spike(Spiking(variants), small_donor.files, out) == first
+    assert (out / "tumour.bam").stat().st_size == written.st_size
     with pytest.raises(UsageError, match="already holds"):
         spike(Spiking(variants, seed=2), small_donor.files, out)
     spike(Spiking(variants, seed=2), small_donor.files, out, force=True)

@@ -70,10 +70,10 @@ class Donor:
 
     def read_tile(self, tile: int, added: bytes = b"") -> tuple[Batch, Labels]:
         """A tile's records and their labels. Any `added` records follow them in the batch, unlabelled."""
-        inflated = self.source.inflate(tuple(self.tiles["extent"][tile].tolist()))
+        inflated = self.source.inflate(tuple(self.tiles["extent"][tile].tolist()), added)
         if inflated.checksum != self.tiles["checksum"][tile]:
             raise InputError(f"{self.source.path} has changed since it was labelled; prepare it again")
-        batch = self.source.batch(inflated.data, np.frombuffer(added, np.uint8))
+        batch = self.source.batch(inflated.data)
         closed, count = self.load(f"{tile}.closed"), self.tiles["records"][tile]
         labels = Labels(batch.name[:count].copy(), batch.locus[:count].copy(), closed["phase"])
         labels.key[closed["rows"]], labels.locus[closed["rows"]] = closed["key"], closed["locus"]

@@ -49,7 +49,8 @@ class BamSource:
         except ValueError as error:
             raise InputError(f"{self.path} is damaged ({error}); copy it again") from error
 
-    def inflate(self, extent: Extent) -> Inflated:
+    def inflate(self, extent: Extent, added: bytes = b"") -> Inflated:
+        """Any `added` records follow the extent's, which saves copying it all to append them."""
         first, last = extent[0] >> 16, extent[1] >> 16
         skip, keep = extent[0] & 0xFFFF, extent[1] & 0xFFFF
         compressed = self._bytes(first, last - first + (bgzf.MAX_BLOCK if keep else 0))
@@ -63,14 +64,16 @@ class BamSource:
             if used < last - first + bool(keep):
                 raise ValueError("it ends early")
             starts = np.cumsum([0, *(size for _, _, size in found)])
-            data = np.empty(starts[-1], np.uint8)
+            data = np.empty(starts[-1] + len(added), np.uint8)
             view = data.data
             for (start, end, size), at in zip(found, starts.tolist(), strict=False):
                 if size:
                     view[at : at + size] = bgzf.inflate(compressed[start:end])
         offsets = np.array([first + start for start, _, _ in found], np.int64)
         stop = starts[-2] + keep if keep else starts[-1]
-        return Inflated(data[skip:stop], deflate.crc32(compressed[:used]), offsets, starts[:-1] - skip)
+        view[stop : stop + len(added)] = added
+        checksum = deflate.crc32(compressed[:used])
+        return Inflated(data[skip : stop + len(added)], checksum, offsets, starts[:-1] - skip)
 
     def batch(self, *parts: np.ndarray) -> Batch:
         """Runs of whole records as one batch."""

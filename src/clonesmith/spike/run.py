@@ -1,5 +1,6 @@
 """Spiking a list of variants into a donor: one run, or a series of VAFs and replicates."""
 
+import json
 import re
 import tempfile
 from collections.abc import Sequence
@@ -80,7 +81,7 @@ def spike(
 ) -> list[dict[str, Any]]:
     """Write each run as `simulate` does, with its design.yaml, and return their summaries.
 
-    Every run is checked before the first is written. The same call goes on after a kill.
+    Every run is checked before the first is written. Runs that are already finished are kept.
     """
     settings, runs, listed = settings or Settings(), runs_of(spiking), _read(spiking)
     inputs = [*spiking.variants, *donor.paths(), *settings.paths()]
@@ -104,11 +105,15 @@ def spike(
         summaries = []
         for run, design in zip(runs, designs, strict=True):
             folder = outdir / run.folder
-            summary = simulate(
-                design, planner.donor, folder, settings, threads=threads, force=force, command=command
-            )
-            with staged_file(folder / DESIGN) as path:
-                path.write_bytes(design_text(design).encode())
+            if not force and (written := _finished(folder)):  # the checks showed that it is this very run
+                summary = make_plan(design, planner.donor.labelled, settings).summary()
+                summary["samples"] = {name: written[name] | each for name, each in summary["samples"].items()}
+            else:
+                summary = simulate(
+                    design, planner.donor, folder, settings, threads=threads, force=force, command=command
+                )
+                with staged_file(folder / DESIGN) as path:
+                    path.write_bytes(design_text(design).encode())
             summaries.append(run._asdict() | summary | _supported(folder / "truth", spiking.min_reads))
     return summaries
 
@@ -131,6 +136,15 @@ def dry_run(
             sites = [row._asdict() for row in chances(changes, families, plan, spiking.min_reads)]
             summaries.append({"vaf": run.vaf} | plan.summary() | {"sites": sites})
     return summaries
+
+
+def _finished(folder: Path) -> dict[str, Any]:
+    """Each sample's record in run.json, if a run's files are all there. Its design is written last."""
+    if not all((folder / name).is_file() for name in (DESIGN, "truth/run.json")):
+        return {}
+    samples = json.loads((folder / "truth/run.json").read_bytes())["samples"]
+    files = (name for each in samples.values() for name in each.get("files") or [each["file"]])
+    return samples if all((folder / name).is_file() for name in files) else {}
 
 
 def _read(spiking: Spiking) -> VariantList:
