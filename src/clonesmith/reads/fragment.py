@@ -63,7 +63,9 @@ def link_parts(parts: Sequence[Record], distances: Sequence[int], contigs: Conti
     """Give each part of a read an SA tag for the others."""
     entries = []
     for part, distance in zip(parts, distances, strict=True):
-        cigar = [(SOFT_CLIP if operation in CLIPS else operation, length) for operation, length in part.cigar]
+        left, right = map(sum, zip(part.hard_clips(), part.soft_clips(), strict=True))
+        aligned = [step for step in part.cigar if step[0] not in CLIPS]
+        cigar = [step for step in ((SOFT_CLIP, left), *aligned, (SOFT_CLIP, right)) if step[1]]
         text = cigar_text(_outline(cigar, part.end - part.start) if is_long(parts[0]) else cigar)
         entries.append(f"{_split_name(part, contigs)}{text},{part.mapq},{distance};")
     for number, part in enumerate(parts):

@@ -8,6 +8,7 @@ from clonesmith.formats.genome import UNPLACED
 from clonesmith.formats.reference import Reference, reverse_complement
 from clonesmith.reads import flags
 from clonesmith.reads.aligner import Hit, Query, Windows, align_in_windows
+from clonesmith.reads.clipping import hard_clipped, masked_ends, soft_clipped
 from clonesmith.reads.fragment import Read, is_long, is_part, link_parts
 from clonesmith.reads.header import Header
 from clonesmith.reads.outside_aligner import OutsideAligner
@@ -76,6 +77,7 @@ class Realigner:
     def _replace(self, read: Read, rebuilt: Record, hits: list[Hit]) -> None:
         original = read.primary
         assert original is not None
+        hits = _masked(hits, masked_ends(original, self.reference), original.reverse)
         parts = [self._place(rebuilt, hit, original, first=hit is hits[0]) for hit in hits]
         if parts:
             link_parts(
@@ -105,7 +107,19 @@ class Realigner:
             record.flag |= self.style.flag
             if not self.style.soft_clipped:
                 _hard_clip(record)
+        missing = original.hard_clips()[:: 1 if record.reverse == original.reverse else -1]
+        record.cigar = hard_clipped(record.cigar, *missing)
         return record
+
+
+def _masked(hits: list[Hit], ends: tuple[int, int], reverse: bool) -> list[Hit]:
+    """Clipped by `ends`, which are left and right on the strand that `reverse` names."""
+    kept = []
+    for hit in hits:
+        start, cigar = soft_clipped(hit.start, hit.cigar, *ends[:: 1 if hit.reverse == reverse else -1])
+        if cigar:
+            kept.append(hit._replace(start=start, cigar=cigar))
+    return kept
 
 
 def _with_tail(hit: Hit, length: int) -> Hit:

@@ -125,6 +125,11 @@ class Record:
         left, right = (self.cigar[0], self.cigar[-1]) if self.cigar else ((MATCH, 0), (MATCH, 0))
         return left[1] * (left[0] == HARD_CLIP), right[1] * (right[0] == HARD_CLIP)
 
+    def soft_clips(self) -> tuple[int, int]:
+        inner = [step for step in self.cigar[:2] + self.cigar[2:][-2:] if step[0] != HARD_CLIP]
+        left, right = (inner[0], inner[-1]) if inner else ((MATCH, 0), (MATCH, 0))
+        return left[1] * (left[0] == SOFT_CLIP), right[1] * (right[0] == SOFT_CLIP)
+
     def number(self, tag: bytes) -> float | None:
         value = self.tags.get(tag, b"Z")
         return struct.unpack(NUMBER_FORMATS[value[0]], value[1:])[0] if value[0] in NUMBER_FORMATS else None

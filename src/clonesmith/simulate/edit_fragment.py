@@ -11,10 +11,11 @@ from clonesmith.formats import intervals
 from clonesmith.formats.alleles import trim
 from clonesmith.formats.genome import CONTIG_SHIFT
 from clonesmith.reads.aligner import Windows
+from clonesmith.reads.clipping import masked_ends
 from clonesmith.reads.fragment import Read, fix_mates, group_reads, is_long, is_part
 from clonesmith.reads.outside_aligner import OutsideAligner
 from clonesmith.reads.realign import Job, Realigner
-from clonesmith.reads.record import SOFT_CLIP, Record
+from clonesmith.reads.record import Record
 from clonesmith.simulate.rebuild import Rebuilt, rebuild
 from clonesmith.simulate.strand import NONE, Strand
 from clonesmith.simulate.substitute import changes_in, substitute
@@ -72,11 +73,14 @@ class FragmentEditor:
             if template is None or not is_part(part) or not part.bases:
                 continue
             start, end = part.start, part.end
-            low, high = start - _soft_clip(part, 0), end + _soft_clip(part, -1)
+            if start == end:  # clipped whole, so nothing says where its bases lie
+                continue
+            left, right = part.soft_clips()
+            low, high = start - left, end + right
             variants = template.variants(low, high)
             if (
                 part is read.primary
-                and part.hard_clips() == (0, 0)
+                and (part.hard_clips() == (0, 0) or b"SA" not in part.tags)  # no bases are elsewhere
                 and self._reshapes(part, template, variants, low, high)
             ):
                 reshaped = template, variants
@@ -106,8 +110,10 @@ class FragmentEditor:
 
     def replace(self, read: Read, rebuilt: Rebuilt, result: EditedFragment, *, align: bool) -> None:
         """Note what a read's new bases show, and queue it for the aligner if asked."""
-        shown = self._shown(rebuilt.strand)
-        spans = _source_spans(rebuilt.strand)
+        assert read.primary is not None
+        left, right = masked_ends(read.primary, self.reference)
+        strand = rebuilt.strand.part(slice(left, -right or None))
+        shown, spans = self._shown(strand), _source_spans(strand)
         result.given.update(shown)
         result.junctions |= rebuilt.junctions
         result.spans += spans
@@ -143,11 +149,6 @@ class FragmentEditor:
             for window, (low, high) in zip(windows, bounds, strict=True)
         ]
         return tuple(map(tuple, intervals.merge(clipped).tolist()))
-
-
-def _soft_clip(record: Record, side: int) -> int:
-    operation, length = record.cigar[side]
-    return length if operation == SOFT_CLIP else 0
 
 
 def _source_spans(strand: Strand) -> list[tuple[int, int]]:

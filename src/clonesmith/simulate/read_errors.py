@@ -58,7 +58,7 @@ def decode(record: Record, reference: Reference, germline: Germline, *, whole: b
     operations, lengths = np.array(record.cigar).T
     on_query = _ON_QUERY[operations]
     advance = _ADVANCES[operations]
-    clips = [length * (operation == SOFT_CLIP) for operation, length in (record.cigar[0], record.cigar[-1])]
+    clips = record.soft_clips()
     places = np.cumsum(np.repeat(advance, lengths * (advance | on_query))) + (record.start - clips[0] - 1)
     places = places[np.repeat(on_query, lengths * (advance | on_query))]
     strand = Strand.of(record.bases, places)._replace(origins=np.arange(len(places)))

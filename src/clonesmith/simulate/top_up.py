@@ -15,6 +15,7 @@ from clonesmith.donor.labelled import Labels
 from clonesmith.formats import intervals
 from clonesmith.reads import flags
 from clonesmith.reads.batch import Batch, spread
+from clonesmith.reads.clipping import hard_clipped, masked_ends, soft_clipped
 from clonesmith.reads.fragment import Read, is_long
 from clonesmith.reads.hashing import mix, uniform
 from clonesmith.reads.record import MATCH, Record
@@ -198,7 +199,10 @@ class TopUp:
                 read, Rebuilt(record, strand, molecule.junctions), fragment, align=not plain
             )
             if plain:
-                record.start, record.cigar = int(strand.places[0]), [(MATCH, strand.length)]
+                record.start, cigar = soft_clipped(
+                    int(strand.places[0]), [(MATCH, strand.length)], *masked_ends(model, self.reference)
+                )
+                record.cigar = hard_clipped(cigar, *model.hard_clips())
                 retag(record, model, self.reference)
                 read.primary, read.moved_from = record, model
         return fragment
