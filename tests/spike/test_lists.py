@@ -68,8 +68,9 @@ SMALL = [
         gzip.compress(
             b"c1 3 3 0.25 t\r\nc1 9 10 0.1 del\r\nc1 21 21 0.05 ins cc\r\nc1 3 3 0.25 T\r\n", mtime=0
         ),
+        '"c1";"3";"3";"0,25";"T";""\n;;;;;\n"c1";"9";"10";"0,1";"DEL";""\nc1;21;22;0,05;INS;CC\n',
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_every_layout_gives_the_same_variants(read, content):
     assert read(content) == SMALL
@@ -143,6 +144,7 @@ def test_an_snv_is_drawn_within_its_range(read):
         ("c1 3 3 0.1 G\n", "line 1: the reference already has G"),
         ("c1 3 3\nc9 3 3\n", "line 2: the donor has no contig 'c9'; it has c1, c2, ...$"),
         ("c2 3 900\n", "line 1: c2:900 is off the contig"),
+        ("My list\nc1 3 3\n", "line 1: BAMSurgeon's lines start with a contig.*put # before it"),
         ("c1 30 3\n", "line 1: it ends before it starts"),
         ("c1 3 3 0.1 T\nc1 3 3 0.2 T\n", "line 2: it is the variant of .*line 1"),
         ("c1 3 4 0.1 INS\n", "line 1: BAMSurgeon's indel lines are"),

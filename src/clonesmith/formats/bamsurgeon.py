@@ -9,7 +9,8 @@ from clonesmith.formats.junctions import Junction
 from clonesmith.formats.listed import Listed, from_junction, parse_bases, parse_vaf
 from clonesmith.formats.text import open_text
 
-LINE = re.compile(r"\s*\S+\s+\d+\s+\d+(\s|$)")
+# A contig and two positions. A spreadsheet may have saved them in quotes, or with another separator.
+LINE = re.compile(r'\s*[^\s,;]+(?:\s+|([,;]))"?\d+"?(?:\s+|[,;])"?\d+"?([\s,;]|$)')
 SNV_VAF, SV_VAF = "0.5", "1"  # BAMSurgeon's own defaults
 _REGIONS = {"DEL": "deletion", "DUP": "duplication", "INV": "inversion"}
 _LAYOUTS = {
@@ -29,11 +30,18 @@ _LAYOUTS = {
 def read_bamsurgeon(path: Path) -> Iterator[Listed]:
     with open_text(path) as text:
         for number, line in enumerate(text, 1):
-            if line.strip() and not line.lstrip().startswith("#"):
+            if line.strip(' \t\r\n,;"') and not line.lstrip().startswith("#"):
                 yield _parse(f"{path}, line {number}", line)
 
 
 def _parse(origin: str, line: str) -> Listed:
+    start_of_line = LINE.match(line)
+    if not start_of_line:
+        raise InputError(
+            f"{origin}: BAMSurgeon's lines start with a contig and two positions in plain digits; "
+            "mend it, or put # before it"
+        )
+    line = line.replace('"', "").replace(start_of_line[1] or "\t", "\t")
     if ";" in line:
         raise InputError(f"{origin}: it holds several actions; give each a line and a region of its own")
     # Between tabs, an empty field stands for one that is left at its default.

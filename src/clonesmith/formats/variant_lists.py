@@ -77,16 +77,13 @@ def _reader(path: Path) -> Callable[[Path], Iterator[Listed]] | None:
     if any(re.match(r"(?i)##fileformat=VCF|#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO", x) for x in lines):
         return _read_vcf
     data = [line for line in lines if not line.lstrip().startswith("#")]
-    if not data or (bamsurgeon.LINE.match(data[0]) and not _has_table_header(path)):
-        return bamsurgeon.read_bamsurgeon
-    return _read_table
-
-
-def _has_table_header(path: Path) -> bool:
     try:
-        return bool(find_header(path, _REQUIRED))
-    except InputError:
-        return False
+        find_header(path, _REQUIRED)
+    except InputError as error:
+        if not data or any(map(bamsurgeon.LINE.match, data)):
+            return bamsurgeon.read_bamsurgeon
+        raise InputError(f"{error}; nor is it a VCF, or BAMSurgeon's lines of CONTIG START END") from error
+    return _read_table
 
 
 def _read_sequences(path: Path) -> dict[str, str]:

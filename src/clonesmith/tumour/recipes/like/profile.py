@@ -115,6 +115,7 @@ def _check(path: Path, table: pd.DataFrame) -> None:
         )
     copies, shares = table[["total", "major", "minor", "major2", "minor2"]], table[["fraction", "prevalence"]]
     for wrong, cause in (
+        (table[["contig"]] == "", "the contig is empty"),
         (copies > MAX_COPIES, f"a copy number is above the limit of {MAX_COPIES:,}"),
         (copies <= -1, "a copy number is negative; give copy numbers, and not log ratios"),
         ((shares < 0) | (shares > 1), "the share of cells is not from 0 to 1"),
