@@ -5,8 +5,11 @@ class Sheet {
         if (!path.exists() && !(flag == '--aligner-index' && UserFiles.indexesOf(path))) {
             return "${column} ${path.toUriString()} does not exist; paths start at the sheet's folder"
         }
-        def replaced = outputs.find { output -> UserFiles.real(path).startsWith(output) }
-        return replaced ? "${column} ${path.toUriString()} lies in ${replaced.toUriString()}, where results go; choose another --outdir" : null
+        def replaced = UserFiles.lineage(UserFiles.real(path)).find { place -> place in outputs }
+        if (replaced) {
+            return "${column} ${path.toUriString()} lies in ${replaced.name}, where results go; choose another --outdir"
+        }
+        return null
     }
 
     static withFiles(sheet, row, outputs) {
@@ -26,7 +29,7 @@ class Sheet {
     }
 
     static checkFiles(sheet, found) {
-        def outputs = found.outputs.collect { name -> UserFiles.real(Parameters.outdir().resolve(name)) }
+        def outputs = found.outputs.collect { name -> UserFiles.real(Parameters.outdir().resolve(name)) }.toSet()
         def own = [fileFault('sheet', sheet, outputs)].findAll()
         return [faults: found.faults + own, rows: own ? [] : found.rows.collect { row -> withFiles(sheet, row, outputs) }]
     }
@@ -45,8 +48,12 @@ class Sheet {
     }
 
     static conclude(sheet, designFaults) {
-        def rows = sheet.rows.collect { row -> row + [faults: row.faults + [designFaults[designOf(row)?.toUriString()]].findAll()] }
-        def faults = sheet.faults + rows.collectMany { row -> row.faults.collect { fault -> "${row.id} (line ${row.line}): ${fault}".toString() } }
+        def rows = sheet.rows.collect { row ->
+            row + [faults: row.faults + [designFaults[designOf(row)?.toUriString()]].findAll()]
+        }
+        def faults = sheet.faults + rows.collectMany { row ->
+            row.faults.collect { fault -> "${row.id} (line ${row.line}): ${fault}".toString() }
+        }
         def sound = sheet.faults ? [] : rows.findAll { row -> !row.faults }
         return [rows: sound.collect { row -> row.subMap('id', 'options', 'inputs') }, faults: faults.unique()]
     }

@@ -9,6 +9,11 @@ class Staging {
         return pairs.collect { flag, value -> [flag, value].findAll { part -> part }.join('=') }
     }
 
+    // The command that moves a task's staged file, counted from 1.
+    static move(number, file, target) {
+        return "mv ${Text.quote("in${number}/${file.name}")} ${Text.quote(target)}"
+    }
+
     // [meta, files]. `meta.prelude` puts each index beside its file, and `meta.origins` tells the task the user's paths.
     static staged(row, origins = [:]) {
         def files = []
@@ -22,7 +27,7 @@ class Staging {
                 files << UserFiles.stageable(part)
                 marks << UserFiles.fingerprint(part)
                 if (part != path) {
-                    moves << "mv ${Text.quote("in${files.size()}/${files.last().name}")} ${Text.quote("${folder}/${name}.${part.extension}")}"
+                    moves << move(files.size(), files.last(), "${folder}/${name}.${part.extension}")
                 }
             }
             known["${folder}/${name}".toString()] = path.toUriString()

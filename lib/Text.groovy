@@ -16,6 +16,11 @@ class Text {
         return JsonOutput.toJson(value)
     }
 
+    // From pairs of a meta and a JSON file, a line of JSON for each id, in an order that the cache can rely on.
+    static quotedResults(pairs) {
+        return quote(pairs.collect { meta, file -> "[${toJson(meta.id)}, ${file.text.trim()}]" }.sort().join('\n'))
+    }
+
     static parseJson(text) {
         return new JsonSlurperClassic().parseText(text)
     }

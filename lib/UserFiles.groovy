@@ -8,21 +8,32 @@ class UserFiles {
         if (text ==~ /[A-Za-z][A-Za-z0-9]*:\/\/.*/) {
             return Nextflow.file(text, glob: false)
         }
-        return sheet.parent.resolve(text.startsWith('~/') ? System.getProperty('user.home') + text.substring(1) : text)
+        def path = sheet.parent.resolve(text.startsWith('~/') ? System.getProperty('user.home') + text.substring(1) : text)
+        // A link keeps its own name, since its indexes lie beside it.
+        return path.isDirectory() ? real(path) : real(path.parent).resolve(path.name)
     }
 
     static real(path) {
         return path.scheme == 'file' && path.exists() ? path.toRealPath() : path.normalize()
     }
 
+    // The path, and each folder above it.
+    static lineage(path) {
+        return path == null ? [] : [path] + lineage(path.parent)
+    }
+
     // The indexes beside a file: htslib's and bwa's.
     static indexesOf(path) {
-        def endings = path.name ==~ /(?i).*\.(bed|tsv|csv|txt|ya?ml)/ ? [] : 'fai gzi bai csi crai tbi amb ann bwt pac sa'.tokenize()
-        return endings.collect { ending -> path.resolveSibling("${path.name}.${ending}".toString()) }.findAll { index -> index.exists() }
+        return 'fai gzi bai csi crai tbi amb ann bwt pac sa'.tokenize()
+            .collect { ending -> path.resolveSibling("${path.name}.${ending}".toString()) }
+            .findAll { index -> index.exists() }
     }
 
     static filesIn(path) {
-        return path.isDirectory() ? path.listFiles().sort().collectMany { part -> filesIn(part) } : [path].findAll { part -> part.exists() }
+        if (path.isDirectory()) {
+            return path.listFiles().sort().collectMany { part -> filesIn(part) }
+        }
+        return path.exists() ? [path] : []
     }
 
     // Nextflow's cache goes by size and date, and never looks inside a folder. This also reads the small files.

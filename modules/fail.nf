@@ -1,5 +1,7 @@
 // End the run with a failure. Unlike error() in a workflow, this lets the finished results be published.
 process FAIL {
+    executor 'local'
+    errorStrategy 'finish'
     cache false
 
     input:

@@ -50,7 +50,7 @@ def command(engine, folder, *arguments, project=ROOT, config=""):
     return [engine, "run", str(project), *map(str, arguments)]
 
 
-def run(engine, folder, *arguments, status=0, outdir="results", prefix=(), env=None, **options):
+def run(engine, folder, *arguments, status=0, outdir="out", prefix=(), env=None, **options):
     words = [*map(str, prefix), *command(engine, folder, "--outdir", outdir, *arguments, **options)]
     done = subprocess.run(
         words,

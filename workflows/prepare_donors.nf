@@ -8,7 +8,8 @@ include { extended; gathered; genome; ofKinds; ofShards; pick; shardTask; sharin
 def labelling(donors) {
     return donors.flatMap { meta, held ->
         sharing(held).tasks.collect { shards ->
-            [shardTask(meta, shards), held.reference, genome(held) + pick(held, ['cut', 'strays']) + ofShards(held, shards, ['reads'])]
+            def parcels = genome(held) + pick(held, ['cut', 'strays']) + ofShards(held, shards, ['reads'])
+            [shardTask(meta, shards), held.reference, parcels]
         }
     }
 }
@@ -34,7 +35,9 @@ workflow PREPARE_DONORS {
     relabelled = gathered(straying, LABEL_AGAIN(labelling(straying), versions).parcels)
     second = extended(relabelled, GATHER_AGAIN(gathering(relabelled), versions).parcels)
     prepared = first.filter { _meta, held -> !held.strays }.mix(second)
-    notes = CUT_DONOR.out.notes.mix(LABEL_SHARDS.out.notes, GATHER_LABELS.out.notes, LABEL_AGAIN.out.notes, GATHER_AGAIN.out.notes)
+    notes = CUT_DONOR.out.notes
+        .mix(LABEL_SHARDS.out.notes, GATHER_LABELS.out.notes)
+        .mix(LABEL_AGAIN.out.notes, GATHER_AGAIN.out.notes)
 
     emit:
     prepared

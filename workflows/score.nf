@@ -10,11 +10,8 @@ workflow SCORE_PREDICTIONS {
 
     main:
     SCORE(rows.map { row -> Staging.staged(row) }, versions)
-    results = SCORE.out.results.map { meta, _report, scores -> "[${Text.toJson(meta.id)}, ${scores.text.trim()}]".toString() }
-    TABULATE_SCORES(
-        results.toSortedList().filter { lines -> lines }.map { lines -> [folder: '', results: Text.quote(lines.join('\n'))] },
-        versions,
-    )
+    results = SCORE.out.results.map { meta, _report, scores -> [meta, scores] }.toList().filter { pairs -> pairs }
+    TABULATE_SCORES(results.map { pairs -> [folder: '', results: Text.quotedResults(pairs)] }, versions)
     notes = SCORE.out.notes
 
     emit:

@@ -20,7 +20,8 @@ def pathOf(row, flag) {
 // The same for all the rows of one donor, however they spell its paths.
 def donorKey(row) {
     def own = Staging.only(row, donorFlags())
-    return (own.options + own.inputs.collect { flag, path -> [flag, UserFiles.real(path).toUriString()] }).toString().md5()
+    def files = own.inputs.collect { flag, path -> [flag, UserFiles.real(path).toUriString()] }
+    return (own.options + files).toString().md5()
 }
 
 def donorInput(row) {
@@ -28,25 +29,47 @@ def donorInput(row) {
     def shards = params.shards ? [['--shards', params.shards.toString()]] : []
     def own = Staging.only(row, donorFlags() - '--reference')
     def name = pathOf(row, '--bam').name
-    def (meta, files) = Staging.staged(own + [id: "donor ${name}".toString(), folder: name, options: own.options + shards], ['reference.fa': reference.toUriString()])
+    def donor = own + [id: "donor ${name}".toString(), folder: name, options: own.options + shards]
+    def (meta, files) = Staging.staged(donor, ['reference.fa': reference.toUriString()])
     def indexes = ['fai', 'gzi'].collect { ending ->
-        UserFiles.indexesOf(reference).findAll { index -> index.extension == ending }.collect { index -> UserFiles.stageable(index) }
+        UserFiles.indexesOf(reference)
+            .findAll { index -> index.extension == ending }
+            .collect { index -> UserFiles.stageable(index) }
     }
-    return [meta + [key: donorKey(row), reference: UserFiles.fingerprint(reference)], files, UserFiles.stageable(reference)] + indexes
+    def identity = [key: donorKey(row), reference: UserFiles.fingerprint(reference)]
+    return [meta + identity, files, UserFiles.stageable(reference)] + indexes
 }
 
 def tumourInput(row, held) {
     def flags = (row.options + row.inputs).collect { pair -> pair[0] } - donorFlags()
-    def origins = ['reference.fa': '--reference', '0.reads': '--bam'].collectEntries { name, flag -> [name, pathOf(row, flag).toUriString()] }
+    def origins = ['reference.fa': pathOf(row, '--reference').toUriString(), '0.reads': pathOf(row, '--bam').toUriString()]
     def (meta, files) = Staging.staged(Staging.only(row, flags), origins)
-    def command = ['clonesmith', 'simulate'] + Staging.words(row.options + row.inputs.collect { flag, path -> [flag, path.toUriString()] })
+    def paths = row.inputs.collect { flag, path -> [flag, path.toUriString()] }
+    def command = ['clonesmith', 'simulate'] + Staging.words(row.options + paths)
     return [meta + [key: row.id, command: Text.quote(Text.toJson(command))], held + [own: files]]
 }
 
 def editing(meta, held) {
     return sharing(held).tasks.collect { shards ->
-        [shardTask(meta, shards), held.reference, genome(held) + pick(held, ['job', 'plan']) + ofShards(held, shards, ['reads', 'labels'])]
+        [shardTask(meta, shards), held.reference, toEdit(held) + ofShards(held, shards, ['reads', 'labels'])]
     }
+}
+
+def routing(meta, held) {
+    return [meta, sharing(held).staged, held.reference, toEdit(held) + ofKinds(held, ['outbox'])]
+}
+
+def writing(meta, held) {
+    return sharing(held).tasks.collect { shards -> [shardTask(meta, shards), toWrite(held, shards)] }
+}
+
+def joining(meta, held) {
+    def written = pick(held, ['expected', 'truth']) + ofKinds(held, ['pieces', 'counts'])
+    return [meta, written + toWrite(held, sharing(held).left)]
+}
+
+def toEdit(held) {
+    return genome(held) + pick(held, ['job', 'plan'])
 }
 
 def toWrite(held, shards) {
@@ -77,31 +100,15 @@ workflow SIMULATE {
         .map { meta, held, _refused -> [meta, held] }
 
     edited = gathered(planned, EDIT_SHARDS(planned.flatMap { meta, held -> editing(meta, held) }, versions))
-    ROUTE_EDITS(
-        edited.map { meta, held ->
-            [meta, sharing(held).staged, held.reference, genome(held) + pick(held, ['job', 'plan']) + ofKinds(held, ['outbox'])]
-        },
-        versions,
-    )
-    routed = extended(edited, ROUTE_EDITS.out)
-    WRITE_SHARDS(
-        routed.flatMap { meta, held -> sharing(held).tasks.collect { shards -> [shardTask(meta, shards), toWrite(held, shards)] } },
-        versions,
-    )
-    JOIN_TUMOUR(
-        gathered(routed, WRITE_SHARDS.out).map { meta, held ->
-            [meta, toWrite(held, sharing(held).left) + pick(held, ['expected', 'truth']) + ofKinds(held, ['pieces', 'counts'])]
-        },
-        versions,
-    )
+    routed = extended(edited, ROUTE_EDITS(edited.map { meta, held -> routing(meta, held) }, versions))
+    written = gathered(routed, WRITE_SHARDS(routed.flatMap { meta, held -> writing(meta, held) }, versions))
+    JOIN_TUMOUR(written.map { meta, held -> joining(meta, held) }, versions)
 
-    summaries = JOIN_TUMOUR.out.summary.map { meta, summary -> "[${Text.toJson(meta.id)}, ${summary.text.trim()}]".toString() }
-    SUMMARISE_COHORT(
-        summaries.toSortedList().filter { lines -> lines }.map { lines ->
-            [id: 'verification', folder: '', results: Text.quote(lines.join('\n')), outdir: Text.quote(Parameters.outdir().toUriString())]
-        },
-        versions,
-    )
+    cohort = JOIN_TUMOUR.out.summary.toList().filter { summaries -> summaries }.map { summaries ->
+        def outdir = Text.quote(Parameters.outdir().toUriString())
+        [id: 'verification', folder: '', results: Text.quotedResults(summaries), outdir: outdir]
+    }
+    SUMMARISE_COHORT(cohort, versions)
     notes = refusals.mix(SUMMARISE_COHORT.out.notes)
 
     emit:

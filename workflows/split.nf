@@ -6,7 +6,8 @@ include { PHASE_SPLIT } from '../modules/commands/phase_split'
 def allocation(row, bam, haplotype) {
     def own = Staging.only(row, ['--design', '--regions', '--seed'])
     def folder = "${row.id}/nodes/${bam.baseName}".toString()
-    return Staging.staged(own + [folder: folder, options: own.options + [['--haplotype', haplotype]], inputs: own.inputs + [['--bam', bam]]])
+    def options = own.options + [['--haplotype', haplotype]]
+    return Staging.staged(own + [folder: folder, options: options, inputs: own.inputs + [['--bam', bam]]])
 }
 
 workflow SPLIT {
@@ -16,7 +17,8 @@ workflow SPLIT {
 
     main:
     donors = rows.map { row ->
-        Staging.staged(Staging.only(row, ['--bam', '--vcf', '--reference', '--sample', '--seed']) + [folder: "${row.id}/haplotypes".toString()])
+        def donor = Staging.only(row, ['--bam', '--vcf', '--reference', '--sample', '--seed'])
+        Staging.staged(donor + [folder: "${row.id}/haplotypes".toString()])
     }
     PHASE_SPLIT(donors, versions)
 

@@ -18,7 +18,7 @@ def readTasks(plan) {
     return Text.parseJson(plan.resolve('plan.json').text).tasks.collect { listed ->
         def files = listed.files.collect { name -> sources[name].path }
         def moves = listed.files.withIndex().collect { name, index ->
-            "mv ${Text.quote("in${index + 1}/${files[index].name}")} ${Text.quote("files/${name}")}"
+            Staging.move(index + 1, files[index], "files/${name}")
         }
         def text = plan.resolve("tasks/${listed.id}.json").getText('UTF-8')
         def meta = [

@@ -32,12 +32,8 @@ def test_every_module_is_one_process_that_a_workflow_calls():
 
 def test_the_schema_has_the_config_s_parameters_and_defaults():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
-    block = re.search(
-        r"^params \{(.*?)^\}", (ROOT / "nextflow.config").read_text(), re.DOTALL | re.MULTILINE
-    )[1]
-    defaults = {
-        name: json.loads(value.replace("'", '"')) for name, value in re.findall(r"(\w+) = (.*)", block)
-    }
+    lines = re.findall(r"^params\.(\w+) = .*?(\S+)$", (ROOT / "nextflow.config").read_text(), re.MULTILINE)
+    defaults = {name: json.loads(value.replace("'", '"')) for name, value in lines}
     assert defaults == {name: rule.get("default") for name, rule in SCHEMA["properties"].items()}
 
 

@@ -78,11 +78,8 @@ def test_conda(strict, tool, tmp_path, arguments, by_hand, translocation):
 def test_a_profile_that_cannot_run_here_resolves(oldest, tmp_path, profile, settings):
     project = copy_of("main.nf nextflow.config conf", tmp_path)
     config = project / "nextflow.config"
-    config.write_text(
-        config.read_text()
-        .replace("container = null", "container = 'image'")
-        .replace("queue = null", "queue = 'line'")
-    )
+    given = config.read_text().replace("params.container ?: null", "'image'")
+    config.write_text(given.replace("params.queue ?: null", "'line'"))
     words = [oldest, "config", "-flat", "-profile", profile]
     lines = subprocess.check_output(words, cwd=project, env=environment(tmp_path), text=True).splitlines()
     assert {*settings, "process.container = 'image'"} <= set(lines)

@@ -11,8 +11,8 @@ def test_every_fault_is_reported_before_any_read_is_edited(strict, tmp_path, tra
     (tmp_path / "deep.yaml").write_text(text.replace("tumour: 24", "tumour: 500"))
     (tmp_path / "broken.yaml").write_text(text.replace("prevalence: 0.4", "prevalence: most"))
     (tmp_path / "cut.bam").write_bytes(DONOR["bam"].read_bytes()[:-100])
-    (tmp_path / "results/sound").mkdir(parents=True)
-    shutil.copy(DONOR["bam"], tmp_path / "results/sound/normal.bam")
+    (tmp_path / "out/sound").mkdir(parents=True)
+    shutil.copy(DONOR["bam"], tmp_path / "out/sound/normal.bam")
     changes = [
         {"id": "sound"},
         {"id": "../outside"},
@@ -21,7 +21,7 @@ def test_every_fault_is_reported_before_any_read_is_edited(strict, tmp_path, tra
         {"id": "broken", "design": "broken.yaml"},
         {"id": "deep", "design": "deep.yaml"},
         {"id": "cut", "bam": "cut.bam"},
-        {"id": "overwritten", "bam": "results/sound/normal.bam"},
+        {"id": "overwritten", "bam": "out/sound/normal.bam"},
     ]
     sheet = write_sheet(tmp_path / "sheet.csv", *(translocation | change for change in changes))
     done = run(strict, tmp_path, "--input", sheet, status=1)
@@ -60,7 +60,7 @@ def test_help_comes_from_the_schema(strict, tmp_path):
     for name, rule in json.loads((ROOT / "nextflow_schema.json").read_bytes())["properties"].items():
         assert f"--{name} " in log
         assert rule["description"] in log
-    assert not (tmp_path / "results").exists()
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_killed_task_is_retried_with_more(oldest, tmp_path):

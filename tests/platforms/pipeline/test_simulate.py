@@ -146,7 +146,7 @@ def test_a_cram_with_stray_records_and_no_vcf(strict, tmp_path, by_hand):
 
 def kill_once_edited(words, folder, env):
     """Kill the engine and its tasks, and return the hashes of those that had finished."""
-    trace = folder / "results/pipeline_info/trace.tsv"
+    trace = folder / "out/pipeline_info/trace.tsv"
     quiet = dict.fromkeys(("stdin", "stdout"), subprocess.DEVNULL)
     with subprocess.Popen(words, cwd=folder, env=env, start_new_session=True, **quiet) as engine:
         while not (trace.exists() and "EDIT_SHARDS" in trace.read_text()):
@@ -175,8 +175,10 @@ def test_resume_repeats_only_what_has_changed(oldest, tmp_path, by_hand, translo
         return {task["tag"].partition(":")[0] for task in tasks} - {"-"}
 
     write_sheet(tmp_path / "sheet.csv", *rows)
-    finished = kill_once_edited(command(oldest, tmp_path, *arguments), tmp_path, environment(tmp_path, **env))
-    assert not (tmp_path / "results/first").exists()
+    finished = kill_once_edited(
+        command(oldest, tmp_path, *arguments, "--outdir", "out"), tmp_path, environment(tmp_path, **env)
+    )
+    assert not (tmp_path / "out/first").exists()
     done, ran = resume()
     assert len(finished) >= 7
     assert finished <= {task["hash"] for task in done.tasks() if task["status"] == "CACHED"}

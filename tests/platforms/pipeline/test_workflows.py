@@ -86,7 +86,7 @@ def without_costs(path):
 
 def assert_same_study(found, expected):
     assert {row["status"] for row in table(expected / "scores.tsv")} == {"ok"}
-    for name in ("scores.tsv", "calls.tsv", "ranking.tsv", "regression.tsv"):
+    for name in ("scores.tsv", "calls.tsv", "cna_calls.tsv", "ranking.tsv", "regression.tsv"):
         assert without_costs(found / name) == without_costs(expected / name)
     assert (found / "report.html").is_file()
 
