@@ -1,5 +1,6 @@
 """One sample's germline variants, from a VCF into compact arrays."""
 
+import logging
 import re
 from array import array
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from clonesmith.formats.genome import CONTIG_SHIFT, Contigs, place_of
 from clonesmith.formats.text import open_text
 
 HOMOZYGOUS, HAPLOID = -1, -2  # in place of a phase set
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ def read_numbered_germline(
     places, sets, ends, bases = array("q"), array("q"), array("q", [0]), bytearray()
     set_numbers: dict[tuple[int, str], int] = {}
     unphased = records = matched = 0
-    name, contig = None, None
+    name, contig, previous = None, None, (-1, "")
     with open_text(path) as text:
         lines = enumerate(text, 1)
         column = _read_header(path, lines, contigs, sample, insist)
@@ -128,10 +130,6 @@ def read_numbered_germline(
             records, matched = records + 1, matched + (contig is not None)
             if contig is None or row[6].upper() not in ("PASS", ".") or not row[8].startswith("GT"):
                 continue
-            if not 0 < int(row[1]) <= contigs.lengths[contig]:
-                raise InputError(
-                    f"{path}, line {number}: {name}:{row[1]} is off the contig; check the genome build"
-                )
             values = row[column].split(":")
             called = values[0].replace("|", "/").strip("/").split("/")
             if "." in called:
@@ -148,15 +146,23 @@ def read_numbered_germline(
             joined = "".join(alleles)
             if alleles[0] == alleles[1] == alleles[2] or not (joined.isalpha() and joined.isascii()):
                 continue
+            if not 0 < int(row[1]) <= contigs.lengths[contig]:  # only a breakend may lie on a telomere
+                raise InputError(
+                    f"{path}, line {number}: {name}:{row[1]} is off the contig; check the genome build"
+                )
+            place = place_of(contig, int(row[1]) - 1)
             if first == second:
                 sets.append(HAPLOID if len(called) == 1 else HOMOZYGOUS)
-            elif "|" in values[0]:
+            elif "|" in values[0] and ":PSL" not in row[8]:  # those of VCF 4.4 are left to the reads to join
                 named = dict(zip(row[8].split(":"), values, strict=False)).get("PS", ".")
                 sets.append(set_numbers.setdefault((contig, named), len(set_numbers) + unphased))
+            elif previous == (place, values[0][::-1]):  # 1/0 and 0/1, the halves of a 1/2 that was split
+                sets.append(sets[-1])
             else:
                 sets.append(len(set_numbers) + unphased)
                 unphased += 1
-            places.append(place_of(contig, int(row[1]) - 1))
+            previous = place, values[0]
+            places.append(place)
             numbers.append(number)
             for allele in alleles:
                 ends.append(ends[-1] + len(allele))
@@ -165,6 +171,8 @@ def read_numbered_germline(
         raise InputError(
             f"{path} has no record on the BAM's contigs (it has {name!r}); give this donor's VCF"
         )
+    if records and not places:
+        log.warning("%s has no passing genotype of this sample that differs from the reference", path)
     offsets = np.array(ends)
     bounds = np.column_stack([offsets[:-1].reshape(-1, 3), offsets[3::3]])
     order = np.argsort(places, kind="stable")

@@ -22,6 +22,8 @@ def open_text(path: Path) -> Iterator[TextIO]:
             with xopen(raw, "rt", encoding="utf-8-sig", threads=0) as text:
                 yield text
         except UnicodeDecodeError as error:
+            if error.object.startswith(b"BCF\2"):
+                raise InputError(f"{path} is BCF; convert it to VCF with `bcftools view -Oz`") from error
             raise InputError(f"{path} is not UTF-8 text; save it as plain text or 'CSV UTF-8'") from error
         except (EOFError, gzip.BadGzipFile, zlib.error, IsalError) as error:  # type: ignore[misc]
             raise InputError(f"{path} is a damaged or truncated gzip file; copy it again") from error
