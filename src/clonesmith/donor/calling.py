@@ -18,7 +18,6 @@ from clonesmith.donor.phasing.seeking import place_at, sample_records
 from clonesmith.errors import ClonesmithError, InputError
 from clonesmith.formats import intervals
 from clonesmith.formats.genome import UNPLACED
-from clonesmith.formats.reference import Reference
 from clonesmith.formats.vcf_lines import FILTER, FORMAT, QUAL, read_header, read_records
 from clonesmith.formats.vcf_writer import write_vcf
 from clonesmith.workers import run_tasks
@@ -44,7 +43,8 @@ def call_germline(
     folder.mkdir(parents=True, exist_ok=True)
     contigs, bam = source.header.contigs, _indexed(source.path, folder)
     with pysam.AlignmentFile(str(bam)) as reads:
-        used = [reads.get_tid(entry.contig) for entry in reads.get_index_statistics() if entry.mapped]
+        # An index need not count the reads, and that of bamtools does not.
+        used = [contig for contig in range(len(contigs)) if next(reads.fetch(tid=contig), None) is not None]
     spans = intervals.merge([contigs.span(contig) for contig in used if library.reference.has(contig)])
     if within is not None:
         spans = intervals.intersect(spans, intervals.merge(contigs.place_spans(within)))
@@ -54,7 +54,7 @@ def call_germline(
 
     sample = sample_records(source, library.records)
     preset, min_quality = _LONG_READS if np.mean(sample.end - sample.start) > _LONG_READ else _SHORT_READS
-    options = [*preset, "--fasta-ref", str(_renamed(library.reference, folder)), str(bam)]
+    options = [*preset, "--fasta-ref", str(library.reference.respelled(folder)), str(bam)]
     task = partial(_call_part, library, parts, options, folder)
     called = list(run_tasks(task, range(len(parts)), threads, "Calling"))
     header = read_header(called[0]).lines if called else []
@@ -91,20 +91,6 @@ def _indexed(bam: Path, folder: Path) -> Path:
             f"{bam} cannot be indexed: it is damaged or not sorted by position; sort it with `samtools sort`"
         ) from error
     return link.absolute()
-
-
-def _renamed(reference: Reference, folder: Path) -> Path:
-    """A link to the FASTA, with an index that spells the contigs as the BAM does."""
-    link, fasta, contigs = folder.absolute() / "reference.fa", reference.indexed_path, reference.contigs
-    for suffix in ("", ".gzi"):
-        Path(f"{link}{suffix}").unlink(missing_ok=True)
-        if Path(f"{fasta}{suffix}").exists():
-            Path(f"{link}{suffix}").symlink_to(Path(f"{fasta}{suffix}").resolve())
-    with open(f"{fasta}.fai", encoding="utf-8") as old, open(f"{link}.fai", "w", encoding="utf-8") as new:
-        for name, _, layout in (line.partition("\t") for line in old):
-            if (contig := contigs.find(name)) is not None and reference.has(contig):
-                new.write(f"{contigs.names[contig]}\t{layout}")
-    return link
 
 
 def _call_part(

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pysam
 
+from clonesmith.donor.cram import decode_cram, is_cram
 from clonesmith.donor.depth import covered_regions, infer_sex
 from clonesmith.donor.label_open import label_open
 from clonesmith.donor.label_tile import INSERT_BIN, NEAR, TileLabeller, unsorted
 from clonesmith.donor.labelled import Donor
 from clonesmith.donor.phasing.reads import Library, join_by_reads
+from clonesmith.donor.phasing.seeking import sample_records
 from clonesmith.donor.phasing.sets import Phasing
 from clonesmith.errors import InputError
 from clonesmith.formats import intervals
@@ -21,10 +22,13 @@ from clonesmith.formats.arrays import Arrays, load_arrays, save_arrays
 from clonesmith.formats.checksums import sampled_sha256, sha256
 from clonesmith.formats.germline import Germline, read_germline
 from clonesmith.formats.reference import Reference
+from clonesmith.reads import flags
+from clonesmith.reads.batch import Batch
+from clonesmith.reads.record import Record
 from clonesmith.reads.source import TILE_BYTES, BamSource, Extent, open_bam
 from clonesmith.workers import run_tasks
 
-_SITES_CHECKED = 40
+_SITES_CHECKED, _READS_CHECKED = 40, 10
 _FEWEST_TILES, _SMALLEST_TILE = 16, 1 << 17
 Inputs = dict[str, dict[str, Any]]  # by option, each file's path and checksum
 
@@ -61,14 +65,17 @@ class CheckedDonor:
 
 def check_donor(files: DonorFiles, folder: Path) -> CheckedDonor:
     """Open the files; `folder` takes a missing FASTA index, and the BAM that a CRAM is decoded to."""
-    source, records = open_bam(_as_bam(files, folder))
+    bam = decode_cram(files.bam, files.reference, folder) if is_cram(files.bam) else files.bam
+    source, records = open_bam(bam)
     samples = source.header.samples()
     if len(samples) > 1:
         raise InputError(
             f"{files.bam} holds several samples ({', '.join(samples[:10])}); keep one with `samtools view -r`"
         )
-    if records[0] >= records[1]:
+    if records[0] >= records[1] or not len(some := sample_records(source, records)):
         raise InputError(f"{files.bam} has no reads")
+    if files.reference:
+        _check_bases(files.bam, some)
     contigs, germline = source.header.contigs, Germline.empty()
     reference = Reference(files.reference, folder, contigs) if files.reference else None
     if files.vcf and reference:
@@ -78,34 +85,16 @@ def check_donor(files: DonorFiles, folder: Path) -> CheckedDonor:
     return CheckedDonor(files, source, records, reference, germline)
 
 
-def _as_bam(files: DonorFiles, folder: Path) -> Path:
-    with open(files.bam, "rb") as file:
-        if file.read(4) != b"CRAM":
-            return files.bam
-    if files.reference is None:
-        raise InputError(f"{files.bam} is a CRAM file; give its --reference")
-    decoded, partial_file = folder / "donor.bam", folder / "donor.bam.partial"
-    if not decoded.exists():
-        fasta = Reference(files.reference, folder).indexed_path
-        options = [
-            "--no-PG",
-            "-b",
-            "-1",
-            "-T",
-            str(fasta),
-            "-o",
-            str(partial_file),
-            str(files.bam.absolute()),
-        ]
-        try:
-            pysam.quickcheck(str(files.bam.absolute()))
-            pysam.view(*options, catch_stdout=False)
-        except pysam.SamtoolsError as error:
-            raise InputError(
-                f"{files.bam} cannot be decoded: it is truncated, or {files.reference} is not its reference"
-            ) from error
-        partial_file.replace(decoded)
-    return decoded
+def _check_bases(bam: Path, sample: Batch) -> None:
+    """A substitution finds nothing to change in a read whose bases are `*` or `=`."""
+    rows = np.flatnonzero((sample.flag & (flags.UNMAPPED | flags.NOT_PRIMARY)) == 0)
+    bases = [Record(sample.raw(row)).bases for row in rows[:: len(rows) // _READS_CHECKED + 1].tolist()]
+    if any(b"=" in each for each in bases):
+        raise InputError(
+            f"{bam} has = in place of bases that match the reference; give the file from before `samtools calmd -e`"
+        )
+    if bases and not any(bases):
+        raise InputError(f"{bam} has alignments without their bases; give a file that still has them")
 
 
 def check_alleles(vcf: Path, germline: Germline, reference: Reference) -> None:

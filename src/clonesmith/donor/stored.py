@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from clonesmith.donor.cram import is_cram
 from clonesmith.donor.labelled import Donor
 from clonesmith.donor.prepare import DonorFiles, check_donor, label_donor
-from clonesmith.errors import InputError
+from clonesmith.errors import InputError, UsageError
 from clonesmith.formats.arrays import Arrays, pack, unpack
 from clonesmith.formats.checksums import sampled_sha256
 from clonesmith.formats.outputs import refuse_to_overwrite
@@ -25,6 +26,8 @@ _FACTS = "donor.json"
 def prepare(files: DonorFiles, output: Path, *, threads: int = 1) -> dict[str, Any]:
     """Label a donor once for many simulations, and return its facts. A CRAM is kept, decoded, as `output`.bam."""
     refuse_to_overwrite([output], files.paths())
+    if is_cram(files.bam) and Path(f"{output}.bam").exists() and not zipfile.is_zipfile(output):
+        raise UsageError(f"the decoded CRAM would overwrite {output}.bam; choose another --output")
     identity = [*map(stamp, files.paths()), files.sample]
     with workspace(output.parent, identity, files.paths(), name=output.name) as work:
         donor = label_donor(check_donor(files, work.scratch), work.scratch, threads)

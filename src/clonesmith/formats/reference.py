@@ -56,6 +56,21 @@ class Reference:
         """Whether the FASTA has every contig, under the very name that `contigs` gives it."""
         return [self._fasta_names.get(contig) for contig in range(len(self.contigs))] == self.contigs.names
 
+    def respelled(self, folder: Path) -> Path:
+        """A link to the FASTA in `folder`, with an index that spells the contigs as `contigs` does."""
+        folder.mkdir(parents=True, exist_ok=True)
+        link, fasta = folder.absolute() / "respelled.fa", self.indexed_path
+        for suffix in ("", ".gzi"):
+            Path(f"{link}{suffix}").unlink(missing_ok=True)
+            if Path(f"{fasta}{suffix}").exists():
+                Path(f"{link}{suffix}").symlink_to(Path(f"{fasta}{suffix}").resolve())
+        names = {own: self.contigs.names[contig] for contig, own in self._fasta_names.items()}
+        with open(f"{fasta}.fai", encoding="utf-8") as old, open(f"{link}.fai", "w", encoding="utf-8") as new:
+            for name, _, layout in (line.partition("\t") for line in old):
+                if name in names:
+                    new.write(f"{names[name]}\t{layout}")
+        return link
+
     def fetch(self, start: int, end: int) -> bytes:
         """Upper-case bases from one place to another, with N wherever the FASTA has none."""
         first, last = start // _CHUNK, (end - 1) // _CHUNK
