@@ -131,6 +131,7 @@ def test_new_fragments_of_an_amplicon_keep_its_ends(small_donor, tmp_path):
         twins = [copy(record) for _ in range(30)]
         for number, twin in enumerate(twins):
             twin.query_name += f":{number}"
+            twin.set_tag("RX", "AAAAA-AAAAA")
         return twins
 
     donor = with_reads(small_donor, tmp_path / "donor", amplified)
@@ -147,6 +148,10 @@ def test_new_fragments_of_an_amplicon_keep_its_ends(small_donor, tmp_path):
     ]
     assert len(kept) > 1_000
     assert np.mean(kept) > 0.9  # an indel or a clip of the model's can move one
+    umis = {(each.query_name, each.get_tag("RX")) for each in records(bam) if each.query_name not in real}
+    assert len(umis) == len(dict(umis))  # mates agree
+    assert len({umi for _, umi in umis}) > 0.95 * len(umis)
+    assert {(len(umi), umi[5]) for _, umi in umis} == {(11, "-")}
 
 
 @pytest.mark.parametrize("top_up", [False, True])

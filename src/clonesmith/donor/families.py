@@ -72,7 +72,8 @@ def join_fragments(records: Arrays) -> np.ndarray:
     high[lone] = -records["mate"][fragments.firsts[lone]]  # of an absent mate, only the start is known
     link = mix(mix(low ^ records["library"][fragments.firsts]) + high)
     if records["molecule"].any():
-        molecule = fragments.highest(records["molecule"])
+        molecule = fragments.highest(records["molecule"])  # a hash of either sign, or 0 without the tag
+        molecule = np.where(molecule != 0, molecule, fragments.lowest(records["molecule"]))
         records["molecule"], link = molecule[fragments.of], np.where(molecule != 0, molecule, link)
     records["link"] = link[fragments.of]
 

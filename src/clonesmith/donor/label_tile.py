@@ -152,6 +152,7 @@ class TileLabeller:
         if len(set(self._libraries.values())) > 1:
             known, libraries = np.array(sorted(self._libraries.items())).T
             library = libraries.take(known.searchsorted(read_group), mode="clip")
+            molecule = np.where(molecule != 0, molecule ^ library, 0)  # each library may be numbered from 0
         rows = sites = weights = np.empty(0, np.int64)
         if self.reference is not None:
             rows, sites, weights = observe(batch, self.germline, self.reference)

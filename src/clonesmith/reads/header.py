@@ -7,6 +7,19 @@ from clonesmith import __version__
 from clonesmith.formats.genome import Contigs
 
 
+def _fields(line: str) -> dict[str, str]:
+    """A command line may hold tabs, as in bwa's -R: it goes on if the next field repeats a key or has none."""
+    fields: dict[str, str] = {}
+    parts = line.split("\t")[1:]
+    for number, part in enumerate(parts):
+        if part[2:3] == ":" and part[:2] not in fields:
+            fields[part[:2]] = part[3:]
+        elif part and next(reversed(fields), None) == "CL":
+            fields["CL"] = "\\t".join([fields["CL"], *parts[number:]])
+            break
+    return fields
+
+
 @dataclass(frozen=True)
 class Header:
     text: str
@@ -14,8 +27,11 @@ class Header:
 
     def entries(self, kind: str) -> list[dict[str, str]]:
         """The fields of each line of one kind, such as `@RG`."""
-        lines = (line.split("\t") for line in self.text.splitlines() if line.startswith(kind))
-        return [{field[:2]: field[3:] for field in fields[1:]} for fields in lines]
+        return [_fields(line) for line in self._lines(kind)]
+
+    def _lines(self, kind: str) -> list[str]:
+        # `splitlines` would also break at Unicode's separators, which a description may hold.
+        return [line.rstrip("\r") for line in self.text.split("\n") if line.startswith(kind)]
 
     def samples(self) -> list[str]:
         return sorted({group["SM"] for group in self.entries("@RG") if "SM" in group})
@@ -47,7 +63,7 @@ class Header:
             for kind, entries in kinds.items()
             for entry in entries
         ]
-        lines += [line for line in self.text.splitlines() if line.startswith("@CO")]
+        lines += self._lines("@CO")
         return Header("\n".join(lines) + "\n", self.contigs)
 
     def encode(self) -> bytes:

@@ -8,15 +8,15 @@ import numpy as np
 from clonesmith.formats.reference import reverse_complement
 from clonesmith.reads.record import Record
 
-_ENTRY = re.compile(rb"(([ACGTUN])[+-]([a-z]+|\d+)[.?]?)((?:,\d+)*);")
+_ENTRY = re.compile(rb"(([ACGTUN])[+-]([A-Za-z]+|\d+)[.?]?)((?:,\d+)*);")
 
 
 def restate_modifications(record: Record, old_bases: bytes, origins: np.ndarray) -> None:
     """Keep the calls whose base is still there. `origins` has each base's index in `old_bases`, or -1."""
-    record.update_number(b"MN", len(record.bases))
     calls, scores = (b"MM", b"ML") if b"MM" in record.tags else (b"Mm", b"Ml")
-    if calls not in record.tags:
-        return
+    if calls not in record.tags or record.number(b"MN") not in (None, len(old_bases)):
+        return  # MN tells a hard-clipped record, whose calls are of the whole read
+    record.update_number(b"MN", len(record.bases))
     old, new = old_bases, record.bases
     if record.reverse:  # the tags follow the read as it was sequenced
         old, new = reverse_complement(old), reverse_complement(new)

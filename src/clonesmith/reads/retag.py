@@ -44,7 +44,7 @@ class Comparison:
 
     def __init__(self, record: Record, reference: Reference) -> None:
         self.cigar: Cigar = []
-        self.matches = self.mismatches = self.gaps = self.gap_bases = 0
+        self.matches = self.mismatches = self.gaps = self.gap_bases = self.mismatch_quality = 0
         target = reference.fetch(record.start, record.end).replace(
             b"N", b"n"
         )  # N matches nothing, not even N
@@ -66,6 +66,7 @@ class Comparison:
                         md.append(f"{run + at - done}{chr(known[at])}")
                         run, done = 0, at + 1
                         self.mismatches += 1
+                        self.mismatch_quality += record.qualities[on_query + at]
                 self._add(EQUAL, length - done)
                 run += length - done
                 self.matches += length
@@ -115,6 +116,7 @@ _MEASURES = {
     b"XO": lambda each: each.gaps,
     b"XG": lambda each: each.gap_bases,
     b"nM": lambda each: each.mismatches,  # STAR
+    b"UQ": lambda each: each.mismatch_quality,  # Picard
     b"de": lambda each: each.divergence,  # minimap2
     b"dv": lambda each: each.divergence,
     b"mg": lambda each: -100 * each.divergence,  # pbmm2

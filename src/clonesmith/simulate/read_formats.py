@@ -11,6 +11,9 @@ from clonesmith.errors import ClonesmithError
 from clonesmith.formats.checksums import sha256
 from clonesmith.formats.outputs import safe_name
 from clonesmith.formats.reference import Reference
+from clonesmith.reads.source import open_bam
+
+_CARRIED = "RX,QX,MM,ML"  # UMIs and base modifications, which no aligner can find again
 
 
 def convert(bam: Path, read_format: str, reference: Reference, scratch: Path, threads: int) -> dict[str, Any]:
@@ -73,8 +76,7 @@ def _as_fastq(bam: Path, scratch: Path, workers: list[str]) -> dict[str, Any]:
         str(folder / "part"),
         catch_stdout=False,
     )
-    with pysam.AlignmentFile(str(bam)) as file:
-        groups = [group["ID"] for group in file.header.to_dict()["RG"]]
+    groups = [group["ID"] for group in open_bam(bam)[0].header.entries("@RG")]
     parts = {groups[0]: collated}
     if len(groups) > 1:
         pattern = str(folder).replace("%", "%%") + "/%#.bam"
@@ -99,7 +101,8 @@ def _as_fastq(bam: Path, scratch: Path, workers: list[str]) -> dict[str, Any]:
             flag: bam.with_name(f"{bam.stem}.{safe_name(group)}_{kind}.fastq.gz")
             for flag, kind in kinds.items()
         }
-        pysam.fastq(*workers, "-n", *(word for pair in paths.items() for word in map(str, pair)), str(part))
+        outputs = [word for pair in paths.items() for word in map(str, pair)]
+        pysam.fastq(*workers, "-n", "-T", _CARRIED, *outputs, str(part))
         part.unlink()
         for flag, path in paths.items():
             with xopen(path, "rb", threads=0) as text:

@@ -62,6 +62,8 @@ def rebuild(record: Record, template: Template, variants: list[int]) -> Rebuilt:
     else:
         strand = strand.part(slice(first - stop, None) if record.reverse else slice(stop - first))
         rebuilt.bases = record.bases[:first] + turned(strand.bases, doubtful).tobytes() + record.bases[stop:]
+        origins = np.concatenate([np.arange(first), strand.origins, np.arange(stop, len(record.bases))])
+        restate_modifications(rebuilt, record.bases, origins)
     return Rebuilt(rebuilt, strand, crossed_left | crossed_right)
 
 

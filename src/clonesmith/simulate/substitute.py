@@ -54,7 +54,6 @@ def substitute(read: Read, changes: list[Change], reference: Reference) -> None:
                 bases[index] = (reverse_complement(base) if record.reverse else base)[0]
         if bases != record.bases:
             original, record.bases = record.copy(), bytes(bases)
-            if b"MM" in record.tags or b"Mm" in record.tags:
-                restate_modifications(record, original.bases, np.arange(len(bases)))
+            restate_modifications(record, original.bases, np.arange(len(bases)))
             if record.mapped:
                 restate_distance(read, record, retag(record, original, reference), reference.contigs)

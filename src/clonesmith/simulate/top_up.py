@@ -4,6 +4,7 @@ Each is made beside a donor fragment, so the local coverage carries over. Its qu
 that one and of a neighbour, and its insert from a third. Its bases come from the copy that it is drawn from.
 """
 
+import random
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from clonesmith.reads.batch import Batch, spread
 from clonesmith.reads.clipping import hard_clipped, masked_ends, soft_clipped
 from clonesmith.reads.fragment import Read, is_long
 from clonesmith.reads.hashing import mix, uniform
+from clonesmith.reads.modifications import restate_modifications
 from clonesmith.reads.record import MATCH, Record
 from clonesmith.reads.retag import retag
 from clonesmith.simulate.counting import count_alleles
@@ -175,11 +177,14 @@ class TopUp:
             else:
                 continue
             if b"N" not in molecule.strand.bases.tobytes():
-                made[number] = self._sequence(molecule, reads, int(births.key[number]))
+                key, in_amplicon = int(births.key[number]), bool(pinned[births.model[number]])
+                made[number] = self._sequence(molecule, reads, key, in_amplicon)
         self.editor.fragments.finish(list(made.values()))
         return made
 
-    def _sequence(self, molecule: Molecule, reads: list[_Model], key: int) -> EditedFragment:
+    def _sequence(
+        self, molecule: Molecule, reads: list[_Model], key: int, in_amplicon: bool
+    ) -> EditedFragment:
         fragment = EditedFragment([], junctions=molecule.junctions)
         for model, errors in reads:
             record = model.copy()
@@ -187,11 +192,14 @@ class TopUp:
             record.tags.pop(b"XA", None)
             record.update_text(b"MI", str(key % 2**62))
             record.update_number(b"MI", 2**30 + key % 2**30)
+            if in_amplicon and b"RX" in record.tags:
+                record.tags[b"RX"] = _another_umi(record.tags[b"RX"], key)
             distances = np.cumsum(errors.steps) - errors.steps[0]
             strand = errors.laid_over(
                 molecule.strand, distances + (molecule.strand.length - 1 - distances[-1]) * record.reverse
             )
             record.bases = strand.bases.tobytes()
+            restate_modifications(record, model.bases, strand.origins)
             read = Read(record.flag & (flags.FIRST | flags.SECOND), model)
             fragment.reads.append(read)
             plain = self._is_plain(record, strand)
@@ -229,6 +237,12 @@ def _renamed(name: bytes, key: int) -> bytes:
     """With another last number, so that it still reads as the sequencer's."""
     head, tail = _LAST_NUMBER.findall(name[:200].rstrip(b"\0"))[0]
     return b"%s%d%s\0" % (head.rstrip(b"0123456789"), 10**8 + key % (2 * 10**9), tail)
+
+
+def _another_umi(tag: bytes, key: int) -> bytes:
+    """With its model's ends and UMI, a new fragment would be grouped into that one's family."""
+    rng = random.Random(key)
+    return bytes(rng.choice(b"ACGT") if letter in b"ACGTN" else letter for letter in tag)
 
 
 def _in_amplicons(loci: np.ndarray, inserts: np.ndarray) -> np.ndarray:
