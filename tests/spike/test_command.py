@@ -11,6 +11,7 @@ from scipy.stats import binom, binomtest
 from clonesmith.donor.prepare import DonorFiles
 from clonesmith.donor.stored import PreparedDonor, prepare
 from clonesmith.errors import InputError, UsageError
+from clonesmith.simulate import stages
 from clonesmith.simulate.plan import Settings
 from clonesmith.simulate.run import simulate
 from clonesmith.spike.run import Spiking, dry_run, spike
@@ -89,6 +90,17 @@ def test_the_design_is_an_ordinary_one(small_donor, tmp_path):
     simulate(tmp_path / "spiked/design.yaml", small_donor.files, tmp_path / "simulated")
     for name in ("tumour.bam", "normal.bam"):
         assert lines(tmp_path / "spiked" / name) == lines(tmp_path / "simulated" / name)
+
+
+def test_routing_a_few_families_at_a_time_changes_nothing(small_donor, tmp_path, monkeypatch):
+    rows = (f"chr1 {start} {start + 40} 0.3" for start in range(1_000, 26_000, 200))
+    spiking = Spiking(listing(tmp_path, *rows, "chr2 9000 9000 TRN chrX 5000 5000 ++ 0.3"))
+    spike(spiking, small_donor.files, tmp_path / "once")
+    monkeypatch.setattr(stages, "ROUTED_BYTES", 1)
+    spike(spiking, small_donor.files, tmp_path / "often")
+    once, often = tmp_path / "once", tmp_path / "often"
+    assert lines(once / "tumour.bam") == lines(often / "tumour.bam")
+    assert (once / "truth/somatic.vcf.gz").read_bytes() == (often / "truth/somatic.vcf.gz").read_bytes()
 
 
 def test_a_series_has_the_same_sites_and_other_draws_and_can_be_extended(small_donor, tmp_path):

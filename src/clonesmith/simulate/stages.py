@@ -8,6 +8,7 @@ Each leaves files in one folder, whole or not at all, and does nothing if they a
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from clonesmith.tumour.budget import Budget
 from clonesmith.tumour.model import Tumour
 
 _NOTHING = np.empty(0, np.int64)
+ROUTED_BYTES = 1 << 25
 _REACH_SLACK = 10_000  # a family's locus can lie this far outside the tile that holds its records
 
 
@@ -123,20 +125,14 @@ class Stages:
             return Counts(**load_arrays(done))
         counts = Counts.zeros(len(self.tumour.samples), len(self.tumour.variants), len(self.tumour.junctions))
         edits: list[Edit] = []
-        waiting: list[Arrays] = []
+        keys = []
         for tile in range(self.donor.tile_count):
             if outbox := load_arrays(self.folder / f"{tile}.outbox"):
                 edits += unpack_edits(outbox)
                 counts.add(outbox[f"tally_{name}"] for name in Counts._fields)
-                waiting.append(outbox)
-        if any(len(outbox["address"]) for outbox in waiting):
-            batch = self.donor.source.batch(*(outbox["records"] for outbox in waiting))
-            *labels, addresses = (
-                np.concatenate([each[name] for each in waiting]) for name in (*Labels._fields, "address")
-            )
-            open_edits, tallies = self.editor.edit(
-                batch, Labels(*labels), addresses, np.ones(len(batch), bool)
-            )
+            keys.append(np.unique(outbox.get("key", _NOTHING)))
+        for batch, labels, addresses in self._whole_families(keys):
+            open_edits, tallies = self.editor.edit(batch, labels, addresses, np.ones(len(batch), bool))
             edits += open_edits
             counts.add(tallies)
         inboxes = defaultdict(list)
@@ -146,6 +142,31 @@ class Stages:
             save_arrays(self.folder / f"{tile}.inbox", pack_edits(arriving))
         save_arrays(done, counts._asdict())
         return counts
+
+    def _whole_families(self, keys: list[np.ndarray]) -> Iterator[tuple[Batch, Labels, np.ndarray]]:
+        """The records that were handed on, in batches of bounded size. `keys` are each tile's families.
+
+        In a deep panel every family is open, as each target spans several tiles.
+        """
+        tiles = np.repeat(np.arange(len(keys)), [len(each) for each in keys])
+        families, latest = np.unique(np.concatenate(keys)[::-1], return_index=True)
+        last_tile, waiting = tiles[::-1][latest], []
+        for tile in np.unique(tiles).tolist():
+            waiting.append(load_arrays(self.folder / f"{tile}.outbox"))
+            if tile < tiles[-1] and sum(len(each["records"]) for each in waiting) < ROUTED_BYTES:
+                continue
+            batch = self.donor.source.batch(*(each["records"] for each in waiting))
+            columns = {
+                name: np.concatenate([each[name] for each in waiting])
+                for name in (*Labels._fields, "address")
+            }
+            whole = last_tile[families.searchsorted(columns["key"])] <= tile
+            rest: Arrays = {name: column[~whole] for name, column in columns.items()}
+            waiting = [rest | {"records": batch.gather(np.flatnonzero(~whole))[0]}]
+            batch = self.donor.source.batch(batch.gather(np.flatnonzero(whole))[0])
+            *labels, addresses = (column[whole] for column in columns.values())
+            if len(batch):
+                yield batch, Labels(*labels), addresses
 
     def write_tile(self, tile: int) -> Path:
         """Leave `<tile>.pieces`, for `join_pieces`, with each sample under its number."""
