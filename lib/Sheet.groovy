@@ -7,7 +7,7 @@ class Sheet {
         }
         def replaced = UserFiles.lineage(UserFiles.real(path)).find { place -> place in outputs }
         if (replaced) {
-            return "${column} ${path.toUriString()} lies in ${replaced.name}, where results go; choose another --outdir"
+            return "${column} ${path.toUriString()} lies in ${replaced.parent.name}/${replaced.name}, where results go; choose another --outdir"
         }
         return null
     }

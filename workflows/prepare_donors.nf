@@ -26,6 +26,7 @@ workflow PREPARE_DONORS {
     main:
     CUT_DONOR(donors, versions)
     cut = extended(donors.map { donor -> [donor[0], [reference: donor[2]]] }, CUT_DONOR.out.parcels)
+        .filter { _meta, held -> held.cut } // a refused donor still passes on its FASTA's indexes
 
     labelled = gathered(cut, LABEL_SHARDS(labelling(cut), versions).parcels)
     first = extended(labelled, GATHER_LABELS(gathering(labelled), versions).parcels)

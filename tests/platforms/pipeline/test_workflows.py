@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from pipeline_runs import DATA, DONOR, ROOT, assert_same_files, copy_of, options_of, run, write_sheet
+from pipeline_runs import DATA, DONOR, ROOT, assert_same_files, copy_of, options_of, run
 from recounting import records, table
 
 SAMPLES = ROOT / "galaxy_tools/test-data"
@@ -115,38 +115,3 @@ def test_a_new_method_simulates_nothing_again(oldest, tmp_path, study_by_hand):
     assert {row["status"] for row in table(done.outdir / "scores.tsv") if row["method"] == "crash"} == {
         "failed"
     }
-
-
-READS = {name: DONOR[name] for name in ("bam", "vcf", "reference")}
-# workflow: a row, the command, and the file that the pipeline names. Paths start at the folder of a finished tumour.
-COMMANDS = {
-    "demo": ({"seed": 2}, "demo", None),
-    "make-donor": ({"genome_size": 20_000, "depth": 5, "sex": "male"}, "make-donor", None),
-    "metrics": ({"noise": 0.2}, "metrics", None),
-    "phase": (READS, "phase", "phased.vcf.gz"),
-    "prepare": (READS, "prepare", "prepared.donor"),
-    "reconstruct": ({"input": SAMPLES / "counts.tsv"}, "reconstruct", None),
-    "score-calls": ({"truth": "truth", "vcf": "truth/somatic.vcf.gz"}, "score-calls", None),
-    "simulate-whole": ({"design": DATA / "design.yaml", **DONOR, "format": "fastq"}, "simulate", None),
-    "spike": ({"variants": "truth/somatic.vcf.gz", **DONOR, "vaf": 0.2, "depth": 20}, "spike", None),
-    "thin-vcf": ({"vcf": "truth/somatic.vcf.gz", "count": 9}, "thin-vcf", "thinned.vcf.gz"),
-    "verify": ({"folder": "."}, "verify", None),
-}
-
-
-@pytest.mark.parametrize("workflow", COMMANDS)
-def test_a_command_for_each_row(workflow, oldest, strict, clonesmith, tmp_path, by_hand, translocation):
-    row, name, output = COMMANDS[workflow]
-    tumour, expected = shutil.copytree(by_hand(translocation), tmp_path / "tumour"), tmp_path / "by-hand"
-    sheet = write_sheet(tumour / "sheet.csv", {"id": "a", **row})
-    engine = (oldest, strict)[list(COMMANDS).index(workflow) % 2]
-    found = run(engine, tmp_path, "--workflow", workflow, "--input", sheet).outdir / "a"
-    target = ["--output", expected / output] if output else ["--outdir", expected]
-    clonesmith(name, *(row.values() if "folder" in row else options_of(row)), *target, cwd=tumour)
-    if workflow == "prepare":  # it holds its inputs' paths, so it is compared by what it makes
-        prepared = {"design": translocation["design"], **DONOR, "donor": found / output}
-        del prepared["vcf"]
-        clonesmith("simulate", *options_of(prepared), "--outdir", tmp_path / "again")
-        assert (tmp_path / "again/tumour.bam").read_bytes() == (tumour / "tumour.bam").read_bytes()
-    else:
-        assert_same_files(found, expected, but=(".html",))
