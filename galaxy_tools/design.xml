@@ -101,7 +101,7 @@
                 <expand macro="purity"/>
             </when>
             <when value="clones">
-                <repeat name="clones" title="Clone" min="1" default="1" max="100">
+                <repeat name="clones" title="Clone" min="1" default="1" max="100" help="Insert the founding clone first, and then its subclones.">
                     <expand macro="required_text" name="name" value="trunk" label="Name" help="Each clone needs its own."/>
                     <param name="parent" type="text" optional="true" label="Parent" help="The name of the clone that it arose from. Leave empty for the founding clone.">
                         <sanitizer sanitize="false"/>

@@ -153,7 +153,7 @@ $linked('--reference', 'reference.fa')
     ]]></token>
 
     <!-- A truth is a folder, which travels as one tar file. -->
-    <xml name="truth" token_help="The 'truth' dataset from 'Simulate a tumour'.">
+    <xml name="truth" token_help="The 'Truth' dataset from 'Simulate a tumour' or 'Spike in variants'.">
         <param name="truth" type="data" format="tar" label="Truth" help="@HELP@"/>
     </xml>
     <token name="@UNPACK_TRUTH@"><![CDATA[python @SCRIPTS@/unpack_truth.py '$truth' simulated/truth &&]]></token>
@@ -181,12 +181,12 @@ gzip -dc out/truth/somatic.vcf.gz > somatic.vcf
 $linked('--regions', 'regions.bed') $option('--sample', $sample) --sv-distance $sv_distance $include_filtered
     ]]></token>
 
-    <xml name="presets">
+    <xml name="presets" token_chosen="false">
         <option value="linear">Three clones in a chain (suits any genome)</option>
         <option value="branching">Two sibling subclones, with gains and losses</option>
         <option value="wgd">A whole-genome doubling, and one subclone</option>
-        <option value="prostate">Prostate: 55% purity, three clonal losses</option>
-        <option value="lung">Lung: tobacco, a doubled genome, APOBEC subclones</option>
+        <option value="prostate" selected="@CHOSEN@">Prostate: 55% purity, three clonal losses</option>
+        <option value="lung" selected="@CHOSEN@">Lung: tobacco, a doubled genome, APOBEC subclones</option>
         <option value="cll">Chronic lymphocytic leukaemia: trisomy 12, three subclones</option>
         <option value="breast">Breast: APOBEC, many rearrangements</option>
         <option value="colon">Colon: indels in repeats, nested subclones</option>

@@ -41,10 +41,11 @@ gzip -dc out/snps.tsv.gz > snps.tsv &&
         <expand macro="mutagenesis"/>
     </inputs>
     <outputs>
-        <expand macro="table" name="counts" file="out/counts.tsv" label="Read counts (${on_string})"/>
         <expand macro="table" name="snps" file="snps.tsv" label="logR and BAF (${on_string})"/>
         <expand macro="truth_outputs" of="counts from ${on_string}"/>
         <expand macro="genome_outputs" of="counts from ${on_string}"/>
+        <!-- Last, since the next form offers the newest table first. -->
+        <expand macro="table" name="counts" file="out/counts.tsv" label="Read counts (${on_string})"/>
     </outputs>
     <tests>
         <test expect_num_outputs="9">

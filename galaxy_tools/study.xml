@@ -54,7 +54,7 @@ study.py --study study.json --builtin-only
     </configfiles>
     <inputs>
         <param name="presets" type="select" multiple="true" optional="true" label="Ready-made tumours">
-            <expand macro="presets"/>
+            <expand macro="presets" chosen="true"/>
         </param>
         <param name="designs" argument="--design" type="data" format="yaml,json" multiple="true" optional="true" label="My own tumour designs" help="Choose at least one tumour, here or above."/>
         <param name="snvs" type="integer" optional="true" min="2" max="100000" label="SNVs in each tumour" help="If left empty, as designed."/>
@@ -128,7 +128,7 @@ study.py --study study.json --builtin-only
 Runs the SMC-Het benchmark: every tumour is simulated at every depth, its SNVs and copy number are called, its
 subclones are reconstructed, and the result is scored. A regression then says which of those choices matter.
 
-**Example.** Choose the prostate, lung and colon tumours, and *A wrong ploidy*. The figures show how the scores rise
+**Example.** Keep the prostate and lung tumours, and choose *A wrong ploidy*. The figures show how the scores rise
 with depth, and what the wrong ploidy costs.
 
 In Galaxy a study uses clonesmith's own callers and method. To score another method, run its Galaxy tool on

@@ -9,6 +9,9 @@
 @UNPACK_TRUTH@
 #for $sample in $reads
     ln -s '$sample' $named('simulated', $sample, '.' + $sample.ext) &&
+    #if $sample.is_of_type('cram')
+        ln -s '$sample.metadata.cram_index' $named('simulated', $sample, '.cram.crai') &&
+    #end if
 #end for
 @LINK_REFERENCE@
 verify_tumour.py simulated --outdir out

@@ -23,7 +23,7 @@ FOLDER = Path(__file__).resolve().parents[2] / "galaxy_tools"
 PLANEMO = FOLDER.parent / ".tools" / "galaxy" / "planemo" / "bin" / "planemo"
 TOOLS = [path for path in sorted(FOLDER.glob("*.xml")) if ElementTree.parse(path).getroot().tag == "tool"]
 WORKFLOWS = sorted(FOLDER.glob("workflows/*.gxwf.yml"), reverse=True)  # the longest first
-AT_ONCE = 4  # a test mostly waits for Galaxy to notice its job
+AT_ONCE = 3  # a test mostly waits for Galaxy to notice its job
 AWKWARD = """Ann's "first" $(echo run); `id` & more"""
 
 
