@@ -179,3 +179,18 @@ def test_a_shallow_donor_is_refused_in_the_studys_terms(tmp_path):
     ):
         study_in(tmp_path, donor=donor, depths=[8, 128])
     assert not list(tmp_path.glob("out/steps/simulate*"))
+
+
+def test_true_doublets_put_no_caller_ahead_of_perfect_calls(tmp_path):
+    events = [{"type": "snvs", "count": 10}, {"type": "doublets", "count": 20}]
+    out = study_in(
+        tmp_path,
+        donor={"bam": str(DATA / "donor.bam"), "vcf": str(DATA / "germline.vcf.gz")},
+        tumours=[{"name": "a", "inline": {"clones": [{"name": "trunk", "prevalence": 1, "events": events}]}}],
+        depths=[25],
+        normal_depth=20,
+        snv_callers=["perfect", "baseline"],
+    )
+    assert len(list(pysam.VariantFile(next(out.glob("steps/*snv+baseline/run/output/calls.vcf.gz"))))) > 30
+    perfect, baseline = table(out, "calls").itertuples()
+    assert 0 < baseline.calls <= perfect.calls <= 10 and baseline.false_positives == 0

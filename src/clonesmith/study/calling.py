@@ -20,7 +20,7 @@ from clonesmith.study.entries import PERFECT, TRUTH
 from clonesmith.study.outcome import OK, Outcome
 from clonesmith.study.plan import PREPARE
 from clonesmith.study.plugins import Job
-from clonesmith.study.snvs import is_autosome, read_caller_snvs
+from clonesmith.study.snvs import Snvs, is_autosome, read_caller_snvs, single_bases
 from clonesmith.study.tasks import Place, Settings, write_json
 from clonesmith.study.union import CALLS, mean_ploidy, true_purities
 
@@ -48,10 +48,18 @@ def _call_snvs(settings: Settings, place: Place, folder: Path) -> Outcome:
     def read() -> None:
         default = "calls.vcf.gz" if (job.output / "calls.vcf.gz").exists() else "calls.vcf"
         snvs = read_caller_snvs(job.answer(default), samples)
-        regions = place.file(settings["regions"])  # not every caller keeps to them
-        (snvs.within(read_bed(regions)) if regions else snvs).write(folder)
+        _comparable(snvs, place.file(settings["regions"]), simulation / "truth").write(folder)
 
     return job.run(variables, lambda: _baseline_snvs(job, samples), read)
+
+
+def _comparable(snvs: Snvs, regions: Path | None, truth: Path) -> Snvs:
+    """Not every caller keeps to the regions. The bases of a true doublet are neither false nor perfect calls."""
+    if truth.exists():  # a real tumour has none
+        longer = (site for site, _ in read_simulated(truth).variants if len(site.ref) > 1)
+        left_out = {(contig_key(key[0]), *key[1:]) for site in longer for key in single_bases(site)}
+        snvs = snvs.subset([(contig_key(site[0]), *site[1:]) not in left_out for site in snvs.sites])
+    return snvs.within(read_bed(regions)) if regions else snvs
 
 
 def _baseline_snvs(job: Job, samples: list[str]) -> Path:

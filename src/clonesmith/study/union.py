@@ -67,9 +67,9 @@ def read_union(folder: Path) -> Known:
 def union_step(settings: Settings, place: Place, folder: Path) -> None:
     if real := settings["real"]:
         known = read_consensus(place.files / real["consensus"], real["ploidy"])
-        findable = set(known.clones)
     else:
-        known, findable = _read_simulation(place.needs / settings["simulation"] / "truth")
+        known = _read_simulation(place.needs / settings["simulation"] / "truth")
+    findable = set(known.clones)
     union: dict[Key, str | None] = {}
     rows = []
     for call in settings["calls"]:
@@ -107,18 +107,17 @@ def _error_rates(called: int, false: int, missed: int, true: int) -> dict[str, f
     }
 
 
-def _read_simulation(folder: Path) -> tuple[Known, set[Key]]:
-    """Also the SNVs that a caller should find. Half of a doublet is no false positive, but is not asked for."""
+def _read_simulation(folder: Path) -> Known:
     simulated = read_simulated(folder)
-    clones: dict[Key, str | None] = {}
-    findable = set()
-    for site, presence in simulated.variants:
-        for snv in single_bases(site) if presence.within(simulated.prevalences)[0] > 0 else ():
-            clones[_key(snv)] = presence.clone
-            findable.update([_key(snv)] if len(site.ref) == 1 else [])
+    clones: dict[Key, str | None] = {
+        _key(snv): presence.clone
+        for site, presence in simulated.variants
+        if len(site.ref) == 1 and presence.within(simulated.prevalences)[0] > 0
+        for snv in single_bases(site)
+    }
     purities = true_purities(simulated)
     ploidies = {name: mean_ploidy(folder / f"battenberg.{name}.txt") for name in purities}
-    return Known(clones, simulated.parents, simulated.prevalences, purities, ploidies), findable
+    return Known(clones, simulated.parents, simulated.prevalences, purities, ploidies)
 
 
 def true_purities(simulated: Simulated) -> dict[str, float]:
