@@ -10,6 +10,7 @@ import pysam
 import pytest
 from recounting import (
     lines,
+    mean_depth,
     names,
     one_clone,
     primaries,
@@ -234,3 +235,10 @@ def test_preparing_a_cram_replaces_only_its_own_bam(cram, tmp_path):
         prepare(cram, tmp_path / "normal")
     assert (tmp_path / "normal.bam").read_text() == "mine"
     assert prepare(cram, tmp_path / "normal.donor") == prepare(cram, tmp_path / "normal.donor")
+
+
+def test_a_donor_whose_reads_are_all_much_clipped_is_topped_up(donor_with, tmp_path):
+    donor = donor_with(lambda record: clip_3_prime(record, 0, 60))
+    out = donor.simulate(one_clone([], depth={"tumour": 50, "normal": 0}), tmp_path / "out", top_up=True)
+    assert mean_depth(donor.bam, "chr1", 500, 5_500) < 40
+    assert mean_depth(out / "tumour.bam", "chr1", 500, 5_500) == pytest.approx(50, rel=0.1)

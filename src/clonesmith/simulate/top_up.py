@@ -258,7 +258,8 @@ def _models(batch: Batch) -> tuple[np.ndarray, float]:
 
     Also how many of the tile's aligned bases there are for each one of theirs.
     """
-    clipped = (batch.left_clip + batch.right_clip) * 2 > batch.end - batch.start
+    clips, spans = batch.left_clip + batch.right_clip, batch.end - batch.start
+    clipped = (spans == 1) | ((clips - np.median(clips)) * 2 > spans)  # the usual clip may be a primer's
     fit = np.flatnonzero(((batch.flag & _UNFIT) == 0) & ~clipped)
     singles = fit[(batch.flag[fit] & flags.PAIRED) == 0]
     paired = fit[batch.insert[fit] > 0]
@@ -266,5 +267,4 @@ def _models(batch: Batch) -> tuple[np.ndarray, float]:
     reverse = (batch.flag[paired] & flags.REVERSE) != 0
     sides = np.column_stack([pairs.highest(np.where(reverse == side, paired, -1)) for side in (False, True)])
     models = np.concatenate([sides[(sides >= 0).all(axis=1)], np.column_stack([singles, singles])])
-    spans = batch.end - batch.start
     return models, spans[batch.counts_in_depth()].sum() / max(spans[np.unique(models)].sum(), 1)
