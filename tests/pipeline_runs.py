@@ -98,7 +98,8 @@ def files_in(folder):
 def _comparable(path):
     if path.name != "run.json":
         return path.read_bytes()
-    record = json.loads(path.read_bytes())
+    # From Python 3.12, sum() rounds otherwise.
+    record = json.loads(path.read_bytes(), parse_float=lambda text: round(float(text), 12))
     inputs = [record["inputs"].pop("others", []), record.pop("inputs").values()]
     checksums = [each | {"path": None} for kind in inputs for each in kind]
     return record | {"command": None, "fingerprint": None, "versions": None, "inputs": checksums}
