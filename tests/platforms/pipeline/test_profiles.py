@@ -39,13 +39,22 @@ def test_slurm(strict, tool, tmp_path, arguments, by_hand, translocation):
     assert_same_files(done.outdir / "translocation", by_hand(translocation), but=(".html",))
 
 
+def build_image(apptainer, base, image):
+    """The steps of containers/clonesmith.def, on a folder. Its %post needs more privileges than CI has."""
+    subprocess.run([apptainer, "--quiet", "build", "--sandbox", image, base], check=True)
+    shutil.copy(copy_of(PACKAGE, image / "opt/source") / "containers/install.sh", image / "opt/source")
+    for name in ("etc/hosts", "etc/resolv.conf"):
+        shutil.copyfile(f"/{name}", image / name)
+    install = ["chroot", image, "sh", "/opt/source/install.sh"]
+    subprocess.run(install, env=os.environ | {"PATH": "/usr/sbin:/usr/bin", "PYTHONPATH": ""}, check=True)
+    variables = (ROOT / "containers/clonesmith.def").read_text().partition("%environment")[2]
+    (image / ".singularity.d/env/90-environment.sh").write_text(variables)
+
+
 def test_apptainer(oldest, tool, tmp_path, arguments, by_hand, translocation):
-    apptainer, base = tool("apptainer"), tool(str(ROOT / ".tools/debian-base/usr/bin/apt-get"))
-    source, image = copy_of(PACKAGE, tmp_path / "source"), tmp_path / "image"
-    local = ["--build-arg", "bootstrap=localimage", "--build-arg", f"base={Path(base).parents[2]}"]
-    build = [apptainer, "build", "--sandbox", *local, image, "containers/clonesmith.def"]
-    built = subprocess.run(build, cwd=source, capture_output=True, text=True, check=False)
-    assert built.returncode == 0, built.stderr[-3000:]
+    apptainer, base, image = tool("apptainer"), ROOT / ".tools/debian-base", tmp_path / "image"
+    tool(str(base / "usr/bin/apt-get"))
+    build_image(apptainer, base, image)
     options = ["-profile", "apptainer", "--container", image, "--shards", 1]
     config = "apptainer.runOptions = '--no-privs'"
     done = run(oldest, tmp_path, *arguments, *options, config=config, env=without_clonesmith(apptainer))
