@@ -167,7 +167,6 @@ def test_resume_repeats_only_what_has_changed(oldest, tmp_path, by_hand, translo
     arguments, env = ["--input", tmp_path / "sheet.csv", "--shards", 2], {"PYTHONPATH": str(package)}
 
     def resume():
-        write_sheet(tmp_path / "sheet.csv", *rows)
         done = run(oldest, tmp_path, *arguments, "-resume", env=env)
         return done, [task for task in done.tasks() if task["status"] != "CACHED"]
 
@@ -185,6 +184,7 @@ def test_resume_repeats_only_what_has_changed(oldest, tmp_path, by_hand, translo
     assert_same_files(done.outdir / "first", by_hand(translocation), but=PAGES)
 
     rows.insert(0, translocation | {"id": "added"})
+    write_sheet(tmp_path / "sheet.csv", *rows)
     done, ran = resume()
     assert names(ran) == {"added"}
 
@@ -198,7 +198,7 @@ def test_resume_repeats_only_what_has_changed(oldest, tmp_path, by_hand, translo
 
     with open(package / "clonesmith/__init__.py", "a") as source:
         source.write('__version__ = "99.0"\n')
-    del rows[0]
+    write_sheet(tmp_path / "sheet.csv", rows[1])
     done, ran = resume()
     assert ran == done.tasks()
     assert json.loads((done.outdir / "first/truth/run.json").read_bytes())["versions"]["clonesmith"] == "99.0"
