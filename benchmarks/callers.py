@@ -50,7 +50,9 @@ def passing(vcf):
 
 def on_reads(donor, folder):
     design = preset_design("linear")
-    design.depth = Depth(tumour=24, normal=16)
+    for clone in design.clones:  # a duplication would cost depth
+        clone.events = [event for event in clone.events if event.type != "svs"]
+    design.depth = Depth(tumour=28, normal=20)
     reference, settings = donor / "ref.fa", Settings(regions=donor / "region.bed")
     simulate(design, DonorFiles(donor / "donor.bam", donor / "germline.vcf.gz", reference), folder, settings)
     tumour, normal, vcf = folder / "tumour.bam", folder / "normal.bam", folder / "calls.vcf.gz"
