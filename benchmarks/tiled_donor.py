@@ -13,7 +13,7 @@ import pysam
 FLANK = 10_000
 
 
-def tile_donor(source: Path, outdir: Path, copies: int) -> Path:
+def tile_donor(source: Path, outdir: Path, copies: int, level: int = 6) -> Path:
     """Write donor.bam, ref.fa, germline.vcf.gz and region.bed, unless they are there. Needs samtools."""
     if (outdir / "region.bed").exists():
         return outdir
@@ -49,7 +49,7 @@ def tile_donor(source: Path, outdir: Path, copies: int) -> Path:
             template.append("\t".join(row) + "\n")
     header = ["@HD\tVN:1.6\tSO:coordinate", *(f"@SQ\tSN:{name}\tLN:{length}" for name in names), *groups, ""]
     target = f"{outdir / 'donor.bam'}##idx##{outdir / 'donor.bam.bai'}"
-    command = ["samtools", "view", "-@", "2", "-b", "--write-index", "-o", target, "-"]
+    command = ["samtools", "view", "-@", "2", "-O", f"bam,level={level}", "--write-index", "-o", target, "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as samtools:
         samtools.stdin.write("\n".join(header))
         text = "".join(template)
@@ -66,5 +66,6 @@ if __name__ == "__main__":
     parser.add_argument("source", type=Path)
     parser.add_argument("outdir", type=Path)
     parser.add_argument("--copies", type=int, default=100)
+    parser.add_argument("--level", type=int, default=6, help="of compression; 1 is quicker to make")
     arguments = parser.parse_args()
-    tile_donor(arguments.source, arguments.outdir, arguments.copies)
+    tile_donor(arguments.source, arguments.outdir, arguments.copies, arguments.level)

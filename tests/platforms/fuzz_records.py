@@ -69,7 +69,9 @@ for _ in range(rounds):
         outcomes["refused"] += 1
         continue
     written, extent = open_bam(out / "tumour.bam")
-    assert ((written.batch(written.inflate(extent).data).flag & 0x800) == 0).sum() >= len(raws) - 1, "records were lost"
+    assert ((written.batch(written.inflate(extent).data).flag & 0x800) == 0).sum() >= len(raws) - 1, (
+        "records were lost"
+    )
     outcomes["written"] += 1
     shutil.rmtree(out)
 print(dict(outcomes))

@@ -65,7 +65,7 @@ def score(
     table = scoring.tabulate(scores, answer)
     if report is not None:
         from clonesmith.formats.outputs import staged_file
-        from clonesmith.report.reconstruction import write_reconstruction_report
+        from clonesmith.scoring.score_report import write_reconstruction_report
 
         if report.suffix.lower() not in (".html", ".htm") and report.exists() and report.stat().st_size:
             raise UsageError(f"--report would overwrite {report}, which is not a page; name a .html file")

@@ -81,33 +81,21 @@ def simulate(
         raise UsageError("--counts-only uses no donor; leave out --bam, --vcf, --sample and --donor")
     if counts_only and (top_up or aligner or read_format != "bam"):
         raise UsageError("--counts-only writes no reads; leave out --format, --top-up and --aligner")
-    if aligner_index and not aligner:
-        raise UsageError("--aligner-index needs --aligner")
     if genome and (reference or not counts_only):
         raise UsageError("--genome goes with --counts-only, in place of --reference")
-    if not counts_only and donor is None and not (bam and reference):
-        raise UsageError(
-            "give --bam and --reference (and a --vcf if you have one), or a --donor made by `clonesmith prepare`"
-        )
-    if donor is not None and (vcf or sample):
-        raise UsageError("a prepared --donor already holds its germline; leave out --vcf and --sample")
     if outdir is None and not dry_run:
         raise UsageError("give --outdir")
 
-    from clonesmith.donor.prepare import DonorFiles
-    from clonesmith.donor.stored import PreparedDonor
-    from clonesmith.reads.outside_aligner import OutsideAligner
+    from clonesmith.cli.donor_choice import chosen_aligner, chosen_donor
     from clonesmith.simulate import run
     from clonesmith.simulate.plan import Settings
     from clonesmith.tumour.host import MutationInputs
 
-    source = (
-        PreparedDonor(donor, bam, reference) if donor else DonorFiles(bam or Path(), vcf, reference, sample)
-    )
+    source = None if counts_only else chosen_donor(donor, bam, vcf, reference, sample)
     mutations = MutationInputs(tuple(signatures or ()), replication_timing, tuple(weights or ()))
-    outside = OutsideAligner(aligner, aligner_index or source.reference or Path()) if aligner else None
+    outside = chosen_aligner(aligner, aligner_index, source.reference if source else None)
     settings = Settings(seed, regions, depth_fraction, mutations, read_format, top_up, outside)
-    if counts_only:
+    if source is None:
         from clonesmith.simulate.counts_only import run as counts
 
         build = reference or genome or "GRCh38"

@@ -68,23 +68,13 @@ def spike(
     as_json: Json = False,
 ) -> None:
     """Add a list of variants to a BAM, each at its own allele fraction."""
-    if donor is None and not (bam and reference):
-        raise UsageError(
-            "give --bam and --reference (and a --vcf if you have one), or a --donor made by `clonesmith prepare`"
-        )
-    if donor is not None and (vcf or sample):
-        raise UsageError("a prepared --donor already holds its germline; leave out --vcf and --sample")
-    if aligner_index and not aligner:
-        raise UsageError("--aligner-index needs --aligner")
     if not ((depth is None or 0 < depth <= 1e7) and 0 <= normal_depth <= 1e7):
         raise UsageError("--depth must be above 0, --normal-depth at least 0, and neither above 10,000,000")
     if outdir is None and not dry_run:
         raise UsageError("give --outdir")
 
-    from clonesmith.donor.prepare import DonorFiles
-    from clonesmith.donor.stored import PreparedDonor
+    from clonesmith.cli.donor_choice import chosen_aligner, chosen_donor
     from clonesmith.formats.listed import parse_vaf
-    from clonesmith.reads.outside_aligner import OutsideAligner
     from clonesmith.simulate.plan import Settings
     from clonesmith.spike import run
 
@@ -93,10 +83,8 @@ def spike(
     except InputError as error:
         raise UsageError(str(error)) from error
     spiking = run.Spiking(variants, vafs, replicates, depth, normal_depth, min_reads, seed)
-    source = (
-        PreparedDonor(donor, bam, reference) if donor else DonorFiles(bam or Path(), vcf, reference, sample)
-    )
-    outside = OutsideAligner(aligner, aligner_index or source.reference or Path()) if aligner else None
+    source = chosen_donor(donor, bam, vcf, reference, sample)
+    outside = chosen_aligner(aligner, aligner_index, source.reference)
     settings = Settings(regions=regions, read_format=read_format, top_up=top_up, aligner=outside)
     if dry_run or outdir is None:
         runs = run.dry_run(spiking, source, settings, threads=threads)

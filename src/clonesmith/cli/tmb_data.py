@@ -115,16 +115,16 @@ def fit(
     else:
         raise UsageError("give either --pairs or --outcomes")
     if report:
-        from clonesmith.report import tmb_fit
         from clonesmith.report.page import write_report
+        from clonesmith.tmb import fit_report
 
         sections = (
-            tmb_fit.response_sections(treated, fits)
+            fit_report.response_sections(treated, fits)
             if treated
-            else tmb_fit.noise_sections(paired, rows, seed)
+            else fit_report.noise_sections(paired, rows, seed)
         )
         with staged_file(report, inputs) as path:
-            write_report(path, "Fit of the TMB model", tmb_fit.CAVEAT, sections)
+            write_report(path, "Fit of the TMB model", fit_report.CAVEAT, sections)
     printer.table(header, rows, inputs)
 
 

@@ -212,8 +212,8 @@ def report(
     seed: Seed = 1,
 ) -> None:
     """Write one self-contained HTML page with the paper's kinds of figure, for your cohorts."""
-    from clonesmith.report.tmb import Study, write_tmb_report
     from clonesmith.tmb.patient_tables import read_pairs
+    from clonesmith.tmb.report import Study, write_tmb_report
 
     _refuse_two_responses(response, outcomes)
     grid = parse_panels(panels), split(thresholds)

@@ -1,1 +1,1 @@
-"""Self-contained HTML reports and their figures."""
+"""Self-contained HTML pages, and the drawings that several reports share."""

@@ -65,7 +65,7 @@ def score_calls(
         write_outcomes(folder, scores.accuracy, scores.outcomes)
         write_smchet_truth(folder, scores.snvs, scores.parents, scores.prevalences)
         if report:
-            from clonesmith.report.calls import write_calls_report
+            from clonesmith.scoring.calls_report import write_calls_report
 
             write_calls_report(folder / "report.html", scores.accuracy)
     return scores

@@ -110,7 +110,7 @@ def run_metric_study(
     outdir: Path, *, ranking: Path | None = None, noise: float = DEFAULT_NOISE, seed: int = 1
 ) -> MetricStudy:
     """Write the study's tables, a template for one's own ranking, and the report."""
-    from clonesmith.report.metrics import write_metrics_report
+    from clonesmith.scoring.metrics_report import write_metrics_report
 
     study = study_metrics(ranking=ranking, noise=noise, seed=seed)
     tables = {

@@ -41,8 +41,8 @@ def score_replicates(
     scores = ReplicateScores(summarise(POOLED, pooled, []), *detection_limits(pooled))
     by_run = [row for name, own in outcomes.items() for row in summarise(name, own, [])]
     with staged_folder(outdir, [*vcfs, options.regions if options else None]) as folder:
-        from clonesmith.report.calls import write_calls_report
-        from clonesmith.report.detection import detection_section
+        from clonesmith.scoring.calls_report import write_calls_report
+        from clonesmith.scoring.detection_report import detection_section
 
         write_outcomes(folder, scores.accuracy + by_run, outcomes)
         write_table(folder / "detection_limit.tsv", Limit._fields, scores.limits)

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from clonesmith.formats.tables import write_table
-from clonesmith.report.study import summarise, write_study_report
 from clonesmith.scoring.score import MEANINGS
 from clonesmith.study.model import NO_ERROR
 from clonesmith.study.outcome import COSTS
 from clonesmith.study.ranking import rank_methods
 from clonesmith.study.regression import regress
+from clonesmith.study.report import summarise, write_study_report
 from clonesmith.study.scores import RUNS
 from clonesmith.study.tasks import Place, Settings, read_json
 from clonesmith.study.union import CALLS

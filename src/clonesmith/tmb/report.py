@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 
 from clonesmith.errors import UsageError
 from clonesmith.report.page import Section, Table, write_report
-from clonesmith.report.tmb_fit import CAVEAT, noise_sections, response_sections
 from clonesmith.tmb.cohort import Cohort, Threshold, tcga_cohorts
 from clonesmith.tmb.design import USUAL_TRIAL, Plan, Trial, design, leanest
 from clonesmith.tmb.fit_noise import Pairs, fit_noise
+from clonesmith.tmb.fit_report import CAVEAT, noise_sections, response_sections
 from clonesmith.tmb.fit_response import Outcomes, ResponseFit, fit_response
 from clonesmith.tmb.harmonise import Measure, harmonise
 from clonesmith.tmb.model import PAPER_NOISE, WES, Noise, Panel, panel_label

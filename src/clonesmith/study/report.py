@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clonesmith.report.page import Section, Table, write_report
-from clonesmith.report.study_figures import depth_figure, error_figure, ranking_figure
 from clonesmith.scoring.score import MEANINGS
+from clonesmith.study.figures import depth_figure, error_figure, ranking_figure
 from clonesmith.study.model import NO_ERROR
 from clonesmith.study.outcome import COSTS, OK
 from clonesmith.study.trends import PLATEAU_DEPTH, gain_per_doubling
