@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -207,7 +208,9 @@ def test_an_awkward_dataset_name_stays_text(galaxy, teaching, tmp_path):
     }
     job = galaxy.run("score_calls", history, inputs)
     accuracy = galaxy.download(job["outputs"]["accuracy"]["id"], tmp_path / "accuracy.tsv")
-    assert set(read_table(accuracy, {"callset": ()})["callset"]) == {AWKWARD}
+    # Galaxy itself replaces the punctuation in a dataset's name. A shell would have replaced the commands.
+    (callset,) = set(read_table(accuracy, {"callset": ()})["callset"])
+    assert re.fullmatch(r"Ann\S+s \S+first\S+ .\(echo run\). .id. . more", callset)
 
 
 def test_an_awkward_share_name_stays_text(galaxy, teaching):
