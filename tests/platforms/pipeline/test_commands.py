@@ -40,7 +40,7 @@ OUTPUTS = {"phase": "phased.vcf.gz", "prepare": "prepared.donor", "thin-vcf": "t
 ENTRY = """
 def rowOf(name) {
     def sheet = file("${params.input}/${name}.json")
-    return channel.value(Staging.staged(Sheet.checkFiles(sheet, Text.parseJson(sheet.text)).rows.first()))
+    return Staging.staged(Sheet.checkFiles(sheet, Text.parseJson(sheet.text)).rows.first())
 }
 """
 
@@ -58,7 +58,9 @@ def ran(strict, tmp_path_factory, by_hand, translocation):
     project = copy_of(PIPELINE, folder / "project")
     text = (project / "workflows/commands.nf").read_text()
     processes = dict(re.findall(r"params.workflow == '(\S+)'\) \{\s+ran = (\w+)\(", text))
-    calls = "".join(f"{processes[workflow]}(rowOf('{workflow}'), 'any')\n" for workflow in ROWS)
+    calls = "".join(
+        f"{processes[workflow]}(channel.value(rowOf('{workflow}')), 'any')\n" for workflow in ROWS
+    )
     includes = text.partition("workflow COMMANDS")[0].replace("'../", "'./")
     (project / "main.nf").write_text(f"{includes}{ENTRY}workflow {{\n{calls}}}\n")
     return run(strict, folder, "--input", tumour, project=project)
