@@ -30,7 +30,7 @@ test: lint
 
 test-platforms: install
 	set -e; for script in tests/platforms/install/*.sh; do "$$script"; done
-	$(BIN)/pytest -q tests/platforms
+	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15 tests/platforms
 
 clean:
 	rm -rf .venv .tools build demo
