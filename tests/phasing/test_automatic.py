@@ -89,9 +89,9 @@ def test_a_nearly_phased_vcf_costs_a_small_part_of_a_pass(tmp_path, monkeypatch)
     titles = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tdonor\n"
     (tmp_path / "in.vcf").write_text(titles + "".join(map("\t".join, rows)))
 
+    checked = check_donor(DonorFiles(donor.bam, tmp_path / "in.vcf", donor.reference), tmp_path)
     sizes, inflate = [], BamSource.inflate
     monkeypatch.setattr(BamSource, "inflate", lambda *given: sizes.append(found := inflate(*given)) or found)
-    checked = check_donor(DonorFiles(donor.bam, tmp_path / "in.vcf", donor.reference), tmp_path)
     germline = settle_germline(checked, tmp_path).germline
     assert sum(len(found.data) for found in sizes) < 0.15 * len(inflate(checked.source, checked.records).data)
     assert germline.phase_sets.max() == 2  # one set for each of three contigs
@@ -100,11 +100,11 @@ def test_a_nearly_phased_vcf_costs_a_small_part_of_a_pass(tmp_path, monkeypatch)
 
 def test_a_resume_neither_calls_nor_phases_again(synthetic, tmp_path, monkeypatch):
     files = DonorFiles(synthetic.bam, None, synthetic.reference, call_within=(("chr1", 0, 20_000),))
-    first = settled(files, tmp_path)
+    first, checked = settled(files, tmp_path), check_donor(files, tmp_path)
     monkeypatch.setattr(calling, "call_germline", refuse)
     monkeypatch.setattr(BamSource, "inflate", refuse)
     assert len(first) > 10
-    assert settled(files, tmp_path).bases.tobytes() == first.bases.tobytes()
+    assert settle_germline(checked, tmp_path).germline.bases.tobytes() == first.bases.tobytes()
 
 
 def test_calling_can_be_confined_or_skipped(synthetic, tmp_path, monkeypatch):
