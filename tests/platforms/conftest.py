@@ -22,3 +22,9 @@ def bwa_donor(shared, real_donor, tool, tmp_path_factory):
     donor = DonorFolder(folder)
     bwa_mem(source.bam, donor.reference, donor.bam)
     return donor
+
+
+@pytest.fixture
+def record_figure(record_property):
+    """Put a measurement in the JUnit file, as text, since NumPy's numbers cannot pass between workers."""
+    return lambda name, value: record_property(name, str(value))

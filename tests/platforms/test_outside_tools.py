@@ -63,7 +63,7 @@ def test_the_truth_is_already_normalised(busy, tool):
 
 
 @pytest.mark.parametrize("name", ["na12878-platinum", "bwa"])
-def test_bcftools_recalls_clonal_variants_at_30x(name, request, real_donor, tool, tmp_path, record_property):
+def test_bcftools_recalls_clonal_variants_at_30x(name, request, real_donor, tool, tmp_path, record_figure):
     donor = request.getfixturevalue("bwa_donor") if name == "bwa" else real_donor(name)
     events = [{"type": "snvs", "count": 200}, {"type": "indels", "count": 60}]
     out = donor.simulate(one_clone(events, depth=DEEP), tmp_path)
@@ -73,7 +73,7 @@ def test_bcftools_recalls_clonal_variants_at_30x(name, request, real_donor, tool
     )
     truth = called_alleles(out / "truth/somatic.vcf.gz", donor.reference)
     recall = len(truth & called_alleles(out / "calls.vcf", donor.reference)) / len(truth)
-    record_property("recall", recall)
+    record_figure("recall", recall)
     assert recall >= 0.93
 
 
@@ -98,16 +98,16 @@ def agreement_with_bwa(donor, out):
     ],
     ids=["snvs", "indels", "junctions"],
 )
-def test_edited_reads_lie_where_bwa_puts_them(bwa_donor, tmp_path, event, least, record_property):
+def test_edited_reads_lie_where_bwa_puts_them(bwa_donor, tmp_path, event, least, record_figure):
     share, reads = agreement_with_bwa(bwa_donor, bwa_donor.simulate(one_clone([event], depth=DEEP), tmp_path))
-    record_property("agreement", (share, reads))
+    record_figure("agreement", (share, reads))
     assert reads > 500
     assert share >= least
 
 
 @pytest.mark.parametrize(("aligner", "least"), [("bwa-mem", 0.98), ("minimap2", 0.85)])
 def test_the_users_own_aligner_places_the_edited_reads(
-    bwa_donor, clonesmith, tool, tmp_path, aligner, least, record_property
+    bwa_donor, clonesmith, tool, tmp_path, aligner, least, record_figure
 ):
     tool(aligner.removesuffix("-mem"))
     (tmp_path / "design.yaml").write_text(
@@ -121,7 +121,7 @@ def test_the_users_own_aligner_places_the_edited_reads(
     assert stale_tags(out / "tumour.bam", bwa_donor.reference) == set()
     assert stale_mates(out / "tumour.bam") <= stale_mates(bwa_donor.bam)
     share, reads = agreement_with_bwa(bwa_donor, out)
-    record_property("agreement", (share, reads))
+    record_figure("agreement", (share, reads))
     assert share >= least
 
 
@@ -170,7 +170,7 @@ def test_breakpoints_are_exact(real_donor, tmp_path, kind, size):
 
 @pytest.mark.parametrize(("size", "count"), [(100, 40), (5_000, 6), (40_000, 1)])
 @pytest.mark.parametrize(("kind", "copies"), [("deletion", 1), ("duplication", 3), ("inversion", 2)])
-def test_depth_follows_each_event(real_donor, tmp_path, kind, copies, size, count, record_property):
+def test_depth_follows_each_event(real_donor, tmp_path, kind, copies, size, count, record_figure):
     donor = real_donor("na12878-platinum")
     starts = range(START + 30_000, START + 90_000, 60_000 // count)
     events = [
@@ -183,12 +183,12 @@ def test_depth_follows_each_event(real_donor, tmp_path, kind, copies, size, coun
         return depths[0] / depths[1]
 
     found = 2 * kept([(start, start + size) for start in starts]) / kept([(START + 1_000, START + 29_000)])
-    record_property("copies", found)
+    record_figure("copies", found)
     # An aligner leaves a piece under 30 bases clipped, which takes depth from beside each junction.
     assert found == pytest.approx(copies, abs=0.3 if size == 100 else 0.1)
 
 
-def test_delly_finds_clonal_rearrangements_at_30x(bwa_donor, tool, tmp_path, record_property):
+def test_delly_finds_clonal_rearrangements_at_30x(bwa_donor, tool, tmp_path, record_figure):
     """At a purity of 0.65, the most at which this donor gives a duplication 30x."""
     found = []
     for seed in range(3):
@@ -213,13 +213,11 @@ def test_delly_finds_clonal_rearrangements_at_30x(bwa_donor, tool, tmp_path, rec
             )
             for kind, start, size in events
         ]
-    record_property("found", (sum(found), len(found)))
+    record_figure("found", (sum(found), len(found)))
     assert np.mean(found) >= 0.9
 
 
-def test_fastq_through_bwa_and_freebayes_recovers_what_the_bam_does(
-    bwa_donor, tool, tmp_path, record_property
-):
+def test_fastq_through_bwa_and_freebayes_recovers_what_the_bam_does(bwa_donor, tool, tmp_path, record_figure):
     design = one_clone([{"type": "snvs", "count": 200}, {"type": "indels", "count": 60}], 0.8, depth=DEEP)
     as_bam = bwa_donor.simulate(design, tmp_path / "bam")
     as_fastq = bwa_donor.simulate(design, tmp_path / "fastq", read_format="fastq")
@@ -232,6 +230,6 @@ def test_fastq_through_bwa_and_freebayes_recovers_what_the_bam_does(
             f"{tool('freebayes')} -f {bwa_donor.reference} -t {bwa_donor.regions} tumour.bam > calls.vcf", out
         )
         recalls.append(len(truth & called_alleles(out / "calls.vcf", bwa_donor.reference)) / len(truth))
-    record_property("recall from BAM and FASTQ", recalls)
+    record_figure("recall from BAM and FASTQ", recalls)
     assert recalls[0] > 0.9
     assert recalls[1] == pytest.approx(recalls[0], abs=0.01)

@@ -98,16 +98,16 @@ def third_of(thirds, position):
     return next((third for third, (_, start, end) in enumerate(thirds) if start <= position < end), None)
 
 
-def test_depth_follows_the_copies(runs, record_property):
+def test_depth_follows_the_copies(runs, record_figure):
     donor, depth, thirds, outs = runs
     wanted = COPIES.sum(axis=1) * [mean_depth(donor.bam, *third) for third in thirds]
     wanted *= depth / wanted.mean()
     found = np.mean([[mean_depth(out / "tumour.bam", *third) for third in thirds] for out in outs], axis=0)
-    record_property("worst depth error", np.abs(found / wanted - 1).max())
+    record_figure("worst depth error", np.abs(found / wanted - 1).max())
     assert found == pytest.approx(wanted, rel=0.04)
 
 
-def test_baf_follows_the_copies(runs, record_property):
+def test_baf_follows_the_copies(runs, record_figure):
     """A third of a small donor has few enough reads to be off balance itself, and that carries over."""
     donor, _, thirds, outs = runs
     sites = {site for site in phased_snvs(donor.vcf) if third_of(thirds, site[1]) is not None}
@@ -121,14 +121,14 @@ def test_baf_follows_the_copies(runs, record_property):
     found, wanted, balanced = (
         each[:, 0] / each.sum(axis=1) for each in (shown[1], shown[0] * COPIES, COPIES)
     )
-    record_property("worst BAF error", np.abs(found - wanted).max())
-    record_property("were the donor in balance", np.abs(found - balanced).max())
+    record_figure("worst BAF error", np.abs(found - wanted).max())
+    record_figure("were the donor in balance", np.abs(found - balanced).max())
     assert found == pytest.approx(wanted, abs=0.025)
     if len(sites) > 500:
         assert found == pytest.approx(balanced, abs=0.025)
 
 
-def test_alternate_counts_are_binomial_and_early_snvs_doubled(runs, record_property):
+def test_alternate_counts_are_binomial_and_early_snvs_doubled(runs, record_figure):
     _, _, thirds, outs = runs
     scores, on_gained_copy = [], defaultdict(lambda: np.zeros(2))
     for out in outs:
@@ -143,7 +143,7 @@ def test_alternate_counts_are_binomial_and_early_snvs_doubled(runs, record_prope
                 if (clone, third, haplotype) == ("trunk", 0, 1):
                     on_gained_copy[event] += alt, ref + alt
     early, late = (on_gained_copy[event][0] / on_gained_copy[event][1] for event in (1, 3))
-    record_property(
+    record_figure(
         "SNVs, mean z, sd, early over late", (len(scores), np.mean(scores), np.std(scores), early / late)
     )
     assert len(scores) > 4_000
@@ -152,14 +152,14 @@ def test_alternate_counts_are_binomial_and_early_snvs_doubled(runs, record_prope
     assert early / late == pytest.approx(2, abs=0.25)
 
 
-def test_carriers_lie_on_the_stated_haplotype(runs, record_property):
+def test_carriers_lie_on_the_stated_haplotype(runs, record_figure):
     agreeing, carriers = sum(carriers_on_haplotype(out) for out in runs[3])
-    record_property("carriers on haplotype", (agreeing, carriers))
+    record_figure("carriers on haplotype", (agreeing, carriers))
     assert carriers > 400
     assert agreeing / carriers >= 0.985
 
 
-def test_6000_snvs_in_the_truth_match_their_signature_mix(larger_donor, shared, tmp_path, record_property):
+def test_6000_snvs_in_the_truth_match_their_signature_mix(larger_donor, shared, tmp_path, record_figure):
     path, mix = (
         shared / "data/signatures/COSMIC_v3.4_SBS_GRCh37.txt",
         {"SBS1": 0.3, "SBS5": 0.4, "SBS13": 0.3},
@@ -181,7 +181,7 @@ def test_6000_snvs_in_the_truth_match_their_signature_mix(larger_donor, shared, 
         row["Type"]: sum(weight * float(row[name]) for name, weight in mix.items()) for row in table(path)
     }
     similarity = 1 - cosine([found[channel] for channel in wanted], list(wanted.values()))
-    record_property("cosine", similarity)
+    record_figure("cosine", similarity)
     assert found.total() == 6_000
     assert similarity >= 0.99
 
