@@ -33,7 +33,7 @@ def stamp(path: Path) -> list[object]:
 def workspace(
     outdir: Path, identity: object, inputs: Inputs, name: str = "clonesmith"
 ) -> Iterator[Workspace]:
-    """`identity` is everything that the results depend on, as JSON values.
+    """`identity` is everything that the results depend on, as JSON values; None for a run that always starts afresh.
 
     A refusal leaves nothing behind. Any other failure keeps the finished pieces.
     """
@@ -59,7 +59,7 @@ def workspace(
         try:
             record.seek(0)
             wanted = json.dumps([__version__, identity])
-            if record.read() == wanted:
+            if identity is not None and record.read() == wanted:
                 log.info("resuming the unfinished run in %s", outdir)
             else:
                 shutil.rmtree(work.scratch, ignore_errors=True)

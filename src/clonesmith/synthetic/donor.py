@@ -1,6 +1,5 @@
 """Make a synthetic donor's folder."""
 
-import tempfile
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -16,7 +15,7 @@ from clonesmith.errors import InputError, UsageError
 from clonesmith.formats import intervals
 from clonesmith.formats.bed import read_bed
 from clonesmith.formats.genome import POSITION_MASK, UNPLACED, Contigs
-from clonesmith.formats.outputs import refuse_to_overwrite, staged_folder
+from clonesmith.formats.outputs import refuse_to_overwrite
 from clonesmith.formats.reference import Reference
 from clonesmith.formats.sex_chromosomes import haploid_stretches
 from clonesmith.reads import bgzf
@@ -25,6 +24,7 @@ from clonesmith.synthetic.genome import BASES, BLOCK, random_bases, random_germl
 from clonesmith.synthetic.germline import Germline, read_germline, without_overlaps, write_germline
 from clonesmith.synthetic.library import UNMAPPED_PAIRS, Library, Sequencing
 from clonesmith.synthetic.records import READ_GROUP
+from clonesmith.workspace import workspace
 
 SAMPLE = "donor"
 LONGEST_CONTIG = 1 << 29  # what a BAI index holds
@@ -80,14 +80,14 @@ def make_donor(
     inputs, final = [genome.reference, genome.vcf, genome.regions], DonorFiles.within(outdir)
     refuse_to_overwrite([final.bam, final.reference, final.vcf, final.regions], inputs)
     bases_rng, variants_rng, reads_rng = np.random.default_rng(seed).spawn(3)
-    with staged_folder(outdir, inputs) as staging, tempfile.TemporaryDirectory() as scratch:
-        files = DonorFiles.within(staging)
+    with workspace(outdir, None, inputs) as work:
+        files = DonorFiles.within(work.results)
         if genome.reference is None:
             drawn = small_genome(genome.size, male=genome.sex == "male")
             _write_fasta(
                 files.reference, drawn, lambda contig: random_bases(drawn.lengths[contig], bases_rng)
             )
-        reference = Reference(genome.reference or files.reference, Path(scratch))
+        reference = Reference(genome.reference or files.reference, work.scratch)
         contigs = reference.contigs
         if max(contigs.lengths) >= LONGEST_CONTIG:
             raise InputError(f"{reference.path} has a contig of {LONGEST_CONTIG:,} bp or more; split it")

@@ -13,7 +13,6 @@ import numpy as np
 from clonesmith.formats import intervals
 from clonesmith.formats.checksums import sampled_sha256, sha256
 from clonesmith.formats.genome import CONTIG_SHIFT, POSITION_MASK
-from clonesmith.formats.outputs import staged_folder
 from clonesmith.formats.pyclone import ReadCounts, mutation_id, write_counts
 from clonesmith.formats.snp_counts import SnpCounts, log_ratio, write_snps
 from clonesmith.simulate.counts_only.draw import Drawn, draw_counts
@@ -29,7 +28,7 @@ from clonesmith.tumour.design_file import design_fields, read_design
 from clonesmith.tumour.evolution import grow_tumour
 from clonesmith.tumour.model import Tumour
 from clonesmith.tumour.profiles import battenberg_segments, sample_runs
-from clonesmith.workspace import stamp
+from clonesmith.workspace import stamp, workspace
 
 DEFAULT_DEPTH = 60.0
 _BOTTOMLESS = 2.0**60  # a donor's depth that no design can use up
@@ -63,8 +62,8 @@ def simulate_counts(
         else {"genome": genome, "bases": "stand-in"}
     )
     facts = {"command": list(command), "fingerprint": fingerprint, "inputs": source | settings.described()}
-    with staged_folder(outdir, inputs) as staging:
-        _write(plan, staging, facts)
+    with workspace(outdir, None, inputs) as work:
+        _write(plan, work.results, facts)
         for path in earlier:
             path.unlink(missing_ok=True)
     return summary(plan)
