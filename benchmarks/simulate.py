@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import pysam
 from tiled_donor import tile_donor
 
 DESIGN = """
@@ -113,6 +114,28 @@ def main():
         if kind == "svs":
             kind, count = "junctions", len((out / "truth" / "structural.bedpe").read_text().splitlines()) - 1
         print(f"{count:,} clonal {kind}: {1000 * (cost.cpu - plain.cpu) / count:.2f} ms each")
+
+    design = options.scratch / "design.yaml"
+    design.write_text(DESIGN.format(snvs=100, indels=10, svs=0).replace("17", "104").replace("8.5", "0"))
+    small = tile_donor(options.source, options.scratch / "tiled3", 3)
+    given = [
+        "--bam",
+        small / "donor.bam",
+        "--vcf",
+        small / "germline.vcf.gz",
+        "--reference",
+        small / "ref.fa",
+    ]
+    topped = measure(
+        [*clonesmith, "simulate", "--design", design, *given, "--top-up", "--outdir", out], 1, out
+    )
+    with (
+        pysam.AlignmentFile(str(small / "donor.bam")) as real,
+        pysam.AlignmentFile(str(out / "tumour.bam")) as made,
+    ):
+        names = {record.query_name for record in real}
+        new = sum(record.query_name not in names for record in made)
+    print(f"--top-up: {1e6 * topped.cpu / new:.0f} microseconds for each of {new:,} new records")
 
     split = measure([*clonesmith, "phase-split", *files, "--outdir", out], options.repeats, out)
     print(f"phase-split: {1e6 * split.cpu / total:.2f} microseconds a record")

@@ -22,7 +22,7 @@ from clonesmith.formats.arrays import Arrays, load_arrays, save_arrays
 from clonesmith.formats.checksums import sampled_sha256, sha256
 from clonesmith.formats.germline import Germline, read_germline
 from clonesmith.formats.reference import Reference
-from clonesmith.reads import flags
+from clonesmith.reads import _records, flags
 from clonesmith.reads.batch import Batch
 from clonesmith.reads.record import Record
 from clonesmith.reads.source import TILE_BYTES, BamSource, Extent, open_bam
@@ -75,6 +75,8 @@ def check_donor(files: DonorFiles, folder: Path) -> CheckedDonor:
     if records[0] >= records[1] or not len(some := sample_records(source, records)):
         raise InputError(f"{files.bam} has no reads")
     if files.reference:
+        with source.decoding():  # a Record trusts its tags
+            _records.scan_tags(some.data, some.offsets)
         _check_bases(files.bam, some)
     contigs, germline = source.header.contigs, Germline.empty()
     reference = Reference(files.reference, folder, contigs) if files.reference else None
