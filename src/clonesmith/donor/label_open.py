@@ -10,7 +10,7 @@ from clonesmith.donor.families import join_families, join_fragments
 from clonesmith.donor.label_tile import ROW_BITS, count_evidence
 from clonesmith.formats.arrays import Arrays, pack, unpack
 
-ROWS_IN_MEMORY = 1_000_000
+ROWS_IN_MEMORY = 200_000
 
 
 def label_open(
