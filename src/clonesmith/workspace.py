@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import hashlib
 import json
 import logging
 import shutil
@@ -27,6 +28,11 @@ def stamp(path: Path) -> list[object]:
     """What changes when a file is replaced or edited."""
     status = path.stat()
     return [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def digest(identity: object) -> str:
+    """A short stand-in for everything that a run's results depend on, given as JSON values."""
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A whole simulation on one machine."""
 
-import hashlib
 import json
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -24,7 +23,7 @@ from clonesmith.tumour.design_file import design_fields, read_design
 from clonesmith.tumour.evolution import check_events
 from clonesmith.tumour.host import Host
 from clonesmith.workers import run_tasks
-from clonesmith.workspace import stamp, workspace
+from clonesmith.workspace import digest, stamp, workspace
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ def fingerprint_of(design: Design, donor: DonorInput, settings: Settings) -> str
         settings.aligner and settings.aligner.index_file().exists() and stamp(settings.aligner.index_file()),
         [getattr(donor, "sample", None), getattr(donor, "call_within", None), repr(settings)],
     ]
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    return digest(identity)
 
 
 def dry_run(

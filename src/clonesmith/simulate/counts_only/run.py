@@ -1,7 +1,5 @@
 """A whole counts-only simulation."""
 
-import hashlib
-import json
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +26,7 @@ from clonesmith.tumour.design_file import design_fields, read_design
 from clonesmith.tumour.evolution import grow_tumour
 from clonesmith.tumour.model import Tumour
 from clonesmith.tumour.profiles import battenberg_segments, sample_runs
-from clonesmith.workspace import stamp, workspace
+from clonesmith.workspace import digest, stamp, workspace
 
 DEFAULT_DEPTH = 60.0
 _BOTTOMLESS = 2.0**60  # a donor's depth that no design can use up
@@ -53,7 +51,7 @@ def simulate_counts(
     inputs = [*files, *([design] if isinstance(design, Path) else [])]
     design = read_design(design) if isinstance(design, Path) else design
     identity = [design_fields(design), str(genome), list(map(stamp, files)), repr(settings), autosomes_only]
-    fingerprint = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    fingerprint = digest(identity)
     earlier = earlier_outputs(outdir, [], inputs, None if force else fingerprint)
     plan = plan_counts(design, genome, settings, autosomes_only=autosomes_only)
     source = (
