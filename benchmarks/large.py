@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from simulate import DESIGN, measure, records
-from tiled_donor import tile_donor
+from tiled_donor import donor_options, tile_donor
 
 GENOME_RECORDS = 60 * 3.1e9 / 101  # at the tiled donor's read length
 
@@ -24,14 +24,7 @@ def main():
     donor = tile_donor(options.source, options.scratch / f"tiled{options.copies}", options.copies, level=1)
     design, out = options.scratch / "large.yaml", options.scratch / "large"
     design.write_text(DESIGN.format(snvs=2_000, indels=200, svs=20))
-    files = [
-        "--bam",
-        donor / "donor.bam",
-        "--vcf",
-        donor / "germline.vcf.gz",
-        "--reference",
-        donor / "ref.fa",
-    ]
+    files = donor_options(donor)
     command = [sys.executable, "-m", "clonesmith", "simulate", "--design", design, *files, "--outdir", out]
     cost, total = measure([*command, "--threads", 2], 1, out), records(donor / "donor.bam")
     written, size = records(*out.glob("*.bam")), sum(path.stat().st_size for path in out.glob("*.bam"))

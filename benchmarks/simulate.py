@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pysam
-from tiled_donor import tile_donor
+from tiled_donor import donor_files, donor_options, tile_donor
 
 DESIGN = """
 depth: {{tumour: 17, normal: 8.5}}
@@ -73,8 +73,8 @@ def main():
     )
     options = parser.parse_args()
     folder = tile_donor(options.source, options.scratch / f"tiled{options.copies}", options.copies)
-    bam, vcf, reference = folder / "donor.bam", folder / "germline.vcf.gz", folder / "ref.fa"
-    files = ["--bam", bam, "--vcf", vcf, "--reference", reference]
+    bam, vcf, reference = donor_files(folder).values()
+    files = donor_options(folder)
     out, prepared = options.scratch / "out", options.scratch / "prepared.donor"
     clonesmith = [sys.executable, "-m", "clonesmith"]
 
@@ -118,14 +118,7 @@ def main():
     design = options.scratch / "design.yaml"
     design.write_text(DESIGN.format(snvs=100, indels=10, svs=0).replace("17", "104").replace("8.5", "0"))
     small = tile_donor(options.source, options.scratch / "tiled3", 3)
-    given = [
-        "--bam",
-        small / "donor.bam",
-        "--vcf",
-        small / "germline.vcf.gz",
-        "--reference",
-        small / "ref.fa",
-    ]
+    given = donor_options(small)
     topped = measure(
         [*clonesmith, "simulate", "--design", design, *given, "--top-up", "--outdir", out], 1, out
     )

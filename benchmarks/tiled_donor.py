@@ -13,6 +13,15 @@ import pysam
 FLANK = 10_000
 
 
+def donor_files(folder: Path) -> dict[str, Path]:
+    """What `tile_donor` or `make-donor` wrote, by the option that takes it."""
+    return {"bam": folder / "donor.bam", "vcf": folder / "germline.vcf.gz", "reference": folder / "ref.fa"}
+
+
+def donor_options(folder: Path) -> list[str]:
+    return [f"--{option}={path}" for option, path in donor_files(folder).items()]
+
+
 def tile_donor(source: Path, outdir: Path, copies: int, level: int = 6) -> Path:
     """Write donor.bam, ref.fa, germline.vcf.gz and region.bed, unless they are there. Needs samtools."""
     if (outdir / "region.bed").exists():

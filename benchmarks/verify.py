@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tiled_donor import donor_options
+
 
 def measure(label, *arguments):
     command = [sys.executable, "-m", "clonesmith", *map(str, arguments)]
@@ -42,14 +44,6 @@ def main(megabases=20):
         folder = Path(scratch)
         size = ("--genome-size", megabases * 1_000_000, "--depth", 30)
         measure(f"make-donor, {megabases} Mb at 30x", "make-donor", "--outdir", folder, *size)
-        donor = (
-            "--bam",
-            folder / "donor.bam",
-            "--vcf",
-            folder / "germline.vcf.gz",
-            "--reference",
-            folder / "ref.fa",
-        )
         for clones, snvs in ((3, 1000), (2001, 100_000)):
             (folder / "design.yaml").write_text(json.dumps(design(clones, snvs)))
             outdir, name = folder / str(clones), f"{clones:,} clones, {snvs:,} SNVs"
@@ -58,7 +52,7 @@ def main(megabases=20):
                 "simulate",
                 "--design",
                 folder / "design.yaml",
-                *donor,
+                *donor_options(folder),
                 "--outdir",
                 outdir,
             )
