@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from clonesmith.errors import InputError
-from clonesmith.formats.tables import numbers, read_table, whole_numbers, write_table
+from clonesmith.formats.tables import numbers, read_table, read_written, whole_numbers, write_table
 
 WANTED = {"sample": ("id",), "count": ()}
 
@@ -109,3 +109,17 @@ def test_doubtful_whole_numbers_are_refused(value, message):
 def test_written_text_cannot_run_as_a_formula(tmp_path):
     write_table(tmp_path / "t.tsv", ["a", "b", "c", "d"], [["=1+1", "-3", 1 / 3, math.nan]])
     assert (tmp_path / "t.tsv").read_text() == "a\tb\tc\td\n'=1+1\t-3\t0.3333333333\tNA\n"
+
+
+def test_written_text_is_guarded_in_the_file_and_comes_back_as_it_was(tmp_path):
+    names, path = ["=1+1", "+SUM", "'=quoted", "'plain", "-1"], tmp_path / "table.tsv"
+    write_table(path, ("sample", "count"), [(name, 1) for name in names])
+    assert path.read_text().split()[2::2] == ["'=1+1", "'+SUM", "''=quoted", "'plain", "-1"]
+    assert read_table(path, WANTED)["sample"].tolist() == read_written(path)["sample"].tolist() == names
+
+
+def test_a_written_name_is_never_a_comment(tmp_path):
+    write_table(tmp_path / "table.tsv", ("sample", "count"), [("# 1", 1), (" b", 2)])
+    assert read_written(tmp_path / "table.tsv")["sample"].to_dict() == {2: "# 1", 3: " b"}
+    with pytest.raises(InputError, match="lacks 'depth'"):
+        read_written(tmp_path / "table.tsv", ["depth"])

@@ -5,8 +5,7 @@ _HUMAN_NUMBERS = {"23": "X", "24": "Y"}
 
 def plain_key(name: str) -> str:
     """One key for `chr20` and `20`, and for `chrM` and `MT`."""
-    # No contig may hold an apostrophe, but a table has one before a name that would run as a formula.
-    bare = name.removeprefix("'").upper().removeprefix("CHR")
+    bare = name.upper().removeprefix("CHR")
     return "MT" if bare == "M" else bare
 
 

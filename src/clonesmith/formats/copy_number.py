@@ -12,7 +12,15 @@ from xopen import xopen
 
 from clonesmith.errors import InputError
 from clonesmith.formats.battenberg import SOLUTION_COLUMNS
-from clonesmith.formats.tables import Columns, find_header, fold, numbers, read_table, whole_numbers
+from clonesmith.formats.tables import (
+    Columns,
+    cell_text,
+    find_header,
+    fold,
+    numbers,
+    read_table,
+    whole_numbers,
+)
 from clonesmith.formats.text import open_text
 
 STATE_COLUMNS = ("total", "major", "minor", "fraction", "major2", "minor2")
@@ -134,7 +142,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _typed(path: Path, text: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    table = pd.DataFrame({"sample": text.get("sample", ""), "contig": text["contig"]})
+    table = pd.DataFrame({"sample": text.get("sample", ""), "contig": text["contig"].map(cell_text)})
     table["start"] = whole_numbers(path, text["start"]) + 1 - layout.first_base
     table["end"] = whole_numbers(path, text["end"])
     for name in (*STATE_COLUMNS, "prevalence"):

@@ -1,4 +1,4 @@
-"""A truth folder's run.json, which also gives the folder's format version."""
+"""Where a truth folder is, and its run.json, which also gives the folder's format version."""
 
 import json
 from pathlib import Path
@@ -7,6 +7,12 @@ from typing import Any
 from clonesmith.errors import InputError
 
 FORMAT_VERSION = 1
+RUN_RECORD = "run.json"
+
+
+def truth_folder(folder: Path) -> Path:
+    """A truth folder, given itself or the simulation that holds it."""
+    return folder / "truth" if (folder / "truth").is_dir() else folder
 
 
 def read_run_record(path: Path) -> dict[str, Any]:

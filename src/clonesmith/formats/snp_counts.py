@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-from clonesmith.formats.tables import print_table
+from clonesmith.formats.tables import print_table, read_written
 
 _COLUMNS = ("contig", "position", "sample", "ref_counts", "alt_counts", "logR", "BAF")
 
@@ -49,15 +49,9 @@ def write_snps(path: Path, samples: Mapping[str, SnpCounts]) -> None:
 
 def read_snps(path: Path) -> dict[str, SnpCounts]:
     """Each sample of a file that `write_snps` wrote."""
-    import pandas as pd
-
-    table = pd.read_csv(
-        path, sep="\t", dtype={"contig": str, "sample": str}, keep_default_na=False, usecols=range(6)
-    )
+    numeric = {"position": int, "ref_counts": int, "alt_counts": int, "logR": float}
+    table = read_written(path, _COLUMNS).astype(numeric)
     return {
-        str(sample): SnpCounts(
-            rows["contig"].to_numpy(str),
-            *(rows[name].to_numpy() for name in ("position", "ref_counts", "alt_counts", "logR")),
-        )
+        str(sample): SnpCounts(rows["contig"].to_numpy(str), *(rows[name].to_numpy() for name in numeric))
         for sample, rows in table.groupby("sample", sort=False)
     }

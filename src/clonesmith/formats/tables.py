@@ -24,6 +24,8 @@ HEADER_SEARCH_LINES = 500
 TITLE_LINES = 10  # how far below a line that could be the header a better one is looked for
 GROUPED_DIGITS = r"[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+"
 SUMMARY_LABEL = r"(?i)((grand |sub)?totals?|sum|mean|average|median):?"  # of a row that is not data
+# Text that a spreadsheet would run, or that would be taken for such text once its apostrophe is in front.
+_FORMULA = re.compile(r"'*([=@\t\r]|[+-](?![\d.]*$))")
 Columns = Mapping[str, Sequence[str]]  # our name for a column -> other spellings of it
 
 
@@ -109,7 +111,7 @@ def read_table(
     import pandas as pd
 
     header = find_header(path, required, optional)
-    names = dict(enumerate(header.names)) if others else {}
+    names = dict(enumerate(map(cell_text, header.names))) if others else {}
     names |= {position: ours for ours, position in header.positions.items()}
     lines, rows = data_rows(path, header)
     columns = {position: [row[position].strip() for row in rows] for position in sorted(names)}
@@ -126,9 +128,10 @@ def data_rows(path: Path, header: Header) -> tuple[list[int], list[list[str]]]:
         line = header.line + 1
         try:
             for row in reader:
-                if "".join(row).strip() and row != header.names and not _is_comment(row, header):
+                content = "".join(row).strip()
+                if content and row != header.names and not _is_comment(row, header):
                     lines.append(line)
-                    rows.append(row)
+                    rows.append(list(map(cell_text, row)) if "'" in content else row)
                 line = header.line + reader.line_num + 1
         except csv.Error as error:
             raise InputError(
@@ -236,6 +239,29 @@ def print_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[obj
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return "NA" if value != value else f"{value:.10g}"
-    if isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?![\d.]*$)", value):
+    if isinstance(value, str) and _FORMULA.match(value):
         return "'" + value
     return value
+
+
+def cell_text(cell: str) -> str:
+    """Without the apostrophe that `write_table` puts before a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def read_written(path: Path, required: Collection[str] = ()) -> pd.DataFrame:
+    """Exactly the text that `write_table` was given, by line number: a name may start with # or a space."""
+    import pandas as pd
+
+    fix = "copy it again, or write it again"
+    try:
+        with open_text(path) as text:
+            table = pd.read_csv(text, sep="\t", dtype=str, na_filter=False, index_col=False)
+    except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+        raise InputError(f"{path} is not as clonesmith wrote it ({str(error).strip()}); {fix}") from error
+    if missing := [name for name in required if name not in table]:
+        raise InputError(f"{path} is not as clonesmith wrote it (it lacks {missing[0]!r}); {fix}")
+    for name in table:
+        if guarded := {cell: cell_text(cell) for cell in table[name].unique() if cell.startswith("'")}:
+            table[name] = table[name].replace(guarded)
+    return table.set_axis(table.index + 2)

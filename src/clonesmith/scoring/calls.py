@@ -15,10 +15,10 @@ from clonesmith.formats.caller_vcf import CallerVcf, read_caller_vcf
 from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.junctions import Junction
 from clonesmith.formats.outputs import refuse_to_overwrite, staged_folder
+from clonesmith.formats.run_record import truth_folder
 from clonesmith.formats.tables import write_table
 from clonesmith.scoring.accuracy import Accuracy, summarise
 from clonesmith.scoring.answers import Site
-from clonesmith.scoring.folders import truth_folder
 from clonesmith.scoring.matching import Called, CallSet, Outcome, match_junctions, match_variants
 from clonesmith.scoring.normalise import Change, Normaliser
 from clonesmith.scoring.simulated import Presence, Simulated, read_simulated

@@ -10,17 +10,14 @@ import numpy as np
 from clonesmith.errors import InputError
 from clonesmith.formats import smchet
 from clonesmith.formats.plain_numbers import count_columns
+from clonesmith.formats.run_record import truth_folder
+from clonesmith.formats.tables import cell_text
 from clonesmith.formats.text import open_text
 from clonesmith.scoring.answers import Answer, Composition, Truth
 from clonesmith.scoring.truth_files import CLONE_NAMES
 
 Found = dict[str, dict[Path, str]]
 PER_SAMPLE = ("1A", "1B", "1C")
-
-
-def truth_folder(folder: Path) -> Path:
-    """A truth folder, given itself or the simulation that holds it."""
-    return folder / "truth" if (folder / "truth").is_dir() else folder
 
 
 def read_truth(folder: Path) -> Truth:
@@ -48,7 +45,7 @@ def read_truth(folder: Path) -> Truth:
         _read_hard(truth, found, int(truth.real.sum()), "True calls")
     if (folder / CLONE_NAMES).is_file() and truth.parents is not None:
         with open_text(folder / CLONE_NAMES) as text:
-            names = [row[-1] for row in csv.reader(text, delimiter="\t") if row][1:]
+            names = [cell_text(row[-1]) for row in csv.reader(text, delimiter="\t") if row][1:]
         truth.names = names if len(names) == len(truth.parents) else ()
     return truth
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from clonesmith.errors import UsageError
 from clonesmith.formats.outputs import staged_folder
+from clonesmith.formats.run_record import truth_folder
 from clonesmith.formats.tables import write_table
 from clonesmith.scoring.accuracy import Accuracy, summarise
 from clonesmith.scoring.calls import CallOptions, compare_calls, write_outcomes
 from clonesmith.scoring.detection import Detection, Limit, detection_limits
-from clonesmith.scoring.folders import truth_folder
 
 POOLED = "all runs"
 

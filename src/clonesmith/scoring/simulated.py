@@ -8,9 +8,10 @@ from urllib.parse import unquote
 
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
+from clonesmith.formats.clones import read_clones
 from clonesmith.formats.junctions import Junction
 from clonesmith.formats.run_record import read_run_record, reference_of
-from clonesmith.formats.tables import numbers, read_table
+from clonesmith.formats.tables import numbers, read_written
 from clonesmith.scoring.answers import Site
 
 
@@ -45,20 +46,9 @@ def read_simulated(folder: Path) -> Simulated:
     reference = (
         reference_of(read_run_record(folder / "run.json")) if (folder / "run.json").is_file() else None
     )
-    path = folder / "clones.tsv"
-    table = read_table(path, dict.fromkeys(("clone", "parent", "sample", "prevalence"), ()))
-    clones, above, samples = (table[name].map(_name) for name in ("clone", "parent", "sample"))
-    prevalences: dict[str, dict[str, float]] = {}
-    for clone, sample, share in zip(clones, samples, numbers(path, table["prevalence"]), strict=True):
-        prevalences.setdefault(sample, {})[clone] = share
-    parents = {clone: parent or None for clone, parent in zip(clones, above, strict=True)}
+    parents, prevalences = read_clones(folder / "clones.tsv")
     variants = list(_read_variants(folder / "somatic.vcf.gz", parents, prevalences))
     return Simulated(parents, prevalences, variants, _read_junctions(folder / "structural.bedpe"), reference)
-
-
-def _name(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    return cell[1:] if cell.startswith(("'=", "'@", "'+", "'-")) else cell
 
 
 def _read_variants(
@@ -90,14 +80,14 @@ def _read_junctions(path: Path) -> list[tuple[Junction, str, Presence]]:
     if not path.is_file():
         return []
     numeric = ("end1", "end2", "expected_fraction", "support")
-    text = ("chrom1", "chrom2", "strand1", "strand2", "name", "type", "clone", "sample")
-    table = read_table(path, dict.fromkeys(numeric + text, ()))
+    text = ("#chrom1", "chrom2", "strand1", "strand2", "name", "type", "clone", "sample")
+    table = read_written(path, numeric + text).rename(columns={"#chrom1": "chrom1"})
     table = table.assign(
         **{name: numbers(path, table[name], blank=("", ".", "NA")).fillna(0) for name in numeric}
     )
     found: dict[tuple[Junction, str], tuple[Junction, str, Presence]] = {}
     for row in table.itertuples():
         junction = Junction(row.chrom1, int(row.end1), row.strand1, row.chrom2, int(row.end2), row.strand2)
-        entry = found.setdefault((junction, row.name), (junction, row.type, Presence(_name(row.clone), {})))
-        entry[2].samples[_name(row.sample)] = row.expected_fraction, int(row.support)
+        entry = found.setdefault((junction, row.name), (junction, row.type, Presence(row.clone, {})))
+        entry[2].samples[row.sample] = row.expected_fraction, int(row.support)
     return list(found.values())

@@ -11,6 +11,7 @@ from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.battenberg import Segment, write_battenberg
 from clonesmith.formats.bed import read_bed
+from clonesmith.formats.clones import read_clones
 from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.copy_number import read_copy_number, read_purity
 from clonesmith.formats.plain_numbers import read_numbers
@@ -22,7 +23,7 @@ from clonesmith.study.plan import PREPARE
 from clonesmith.study.plugins import Job
 from clonesmith.study.snvs import Snvs, is_autosome, read_caller_snvs, single_bases
 from clonesmith.study.tasks import Place, Settings, write_json
-from clonesmith.study.union import CALLS, mean_ploidy, true_purities
+from clonesmith.study.union import CALLS, mean_ploidy
 
 PURITIES = "purities.json"
 
@@ -107,7 +108,8 @@ def _call_copy_number(settings: Settings, place: Place, folder: Path) -> Outcome
     """Each sample is called alone. The first failure is the task's outcome."""
     purities, outcomes = dict[str, float](), dict[str, Outcome]()
     simulated = place.needs / settings["simulation"] / "truth"
-    known = true_purities(read_simulated(simulated)) if settings["entry"].get("builtin") == TRUTH else {}
+    is_truth = settings["entry"].get("builtin") == TRUTH
+    known = read_clones(simulated / "clones.tsv").purities() if is_truth else {}
     for sample in settings["samples"]:
         if known:
             _keep_segments(segments_path(simulated, sample), segments_path(folder, sample))

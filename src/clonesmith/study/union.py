@@ -8,11 +8,12 @@ import numpy as np
 
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
+from clonesmith.formats.clones import Clones
 from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.copy_number import read_copy_number
 from clonesmith.scoring.answers import Truth
 from clonesmith.scoring.folders import read_truth
-from clonesmith.scoring.simulated import Simulated, read_simulated
+from clonesmith.scoring.simulated import read_simulated
 from clonesmith.scoring.truth_files import Call, build_truth
 from clonesmith.study.outcome import OK, read_outcome
 from clonesmith.study.snvs import Key, is_autosome, read_snvs, single_bases
@@ -115,16 +116,9 @@ def _read_simulation(folder: Path) -> Known:
         if len(site.ref) == 1 and presence.within(simulated.prevalences)[0] > 0
         for snv in single_bases(site)
     }
-    purities = true_purities(simulated)
+    purities = Clones(simulated.parents, simulated.prevalences).purities()
     ploidies = {name: mean_ploidy(folder / f"battenberg.{name}.txt") for name in purities}
     return Known(clones, simulated.parents, simulated.prevalences, purities, ploidies)
-
-
-def true_purities(simulated: Simulated) -> dict[str, float]:
-    roots = [clone for clone, parent in simulated.parents.items() if parent is None]
-    return {
-        name: min(1.0, sum(shares[root] for root in roots)) for name, shares in simulated.prevalences.items()
-    }
 
 
 def mean_ploidy(path: Path) -> float:

@@ -15,10 +15,11 @@ from clonesmith.formats.annotated_vcf import is_vcf, read_annotated_vcf
 from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.maf import read_maf
 from clonesmith.formats.mutations import EFFECTS, Mutations
+from clonesmith.formats.run_record import truth_folder
 from clonesmith.tmb.model import EXOME_MB, check_megabases
 from clonesmith.tmb.patient_tables import SMALLEST_EXOME_MB, read_samples
 from clonesmith.tmb.territory import Territory, shared_by
-from clonesmith.tmb.truth import read_truth, truth_folder
+from clonesmith.tmb.truth import read_truth
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +128,12 @@ def _only_truth(inputs: Sequence[Path], assay: Assay) -> Path | None:
         return None
     if len(inputs) > 1 or assay.paired:
         raise UsageError("a simulated tumour has its own denominator; count it alone, and without --paired")
-    return truth_folder(inputs[0])
+    folder = truth_folder(inputs[0])
+    if not (folder / "somatic.vcf.gz").is_file():
+        raise InputError(
+            f"{inputs[0]} has no truth/somatic.vcf.gz; give a simulated tumour's folder, a MAF or a VCF"
+        )
+    return folder
 
 
 def _effects(asked: Sequence[str]) -> list[str]:

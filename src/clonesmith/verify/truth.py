@@ -12,8 +12,10 @@ import pandas as pd
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines
 from clonesmith.formats.bed import read_bed
+from clonesmith.formats.clones import read_clones
 from clonesmith.formats.genome import Contigs, place_of
 from clonesmith.formats.run_record import read_run_record, reference_of
+from clonesmith.formats.tables import read_written
 from clonesmith.formats.vcf_lines import ALT, CHROM, FIRST_SAMPLE, FORMAT, ID, INFO, POS, REF
 
 MOST_SITES = 200_000  # of each VCF; of more, an evenly spaced sample is recounted
@@ -95,15 +97,8 @@ def read_run(folder: Path) -> Run:
 
 def read_truth(run: Run, contigs: Contigs) -> Truth:
     folder = run.folder / "truth"
+    parents, prevalence = read_clones(folder / "clones.tsv")
     try:
-        table = _table(path := folder / "clones.tsv")
-        parents = {
-            clone: parent or None for clone, parent in zip(table["clone"], table["parent"], strict=True)
-        }
-        prevalence = {
-            str(sample): dict(zip(rows["clone"], rows["prevalence"].astype(float), strict=True))
-            for sample, rows in table.groupby("sample")
-        }
         listed = _listed(path := folder / "events.tsv")
         variants = _variants(
             path := folder / "somatic.vcf.gz", contigs, list(parents), list(run.files), listed
@@ -124,10 +119,6 @@ def _altered(path: Path, error: Exception) -> InputError:
     return InputError(f"{path} is not as `simulate` writes it ({cause}); copy it again, or simulate again")
 
 
-def _table(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
-
-
 def _origin(contigs: Contigs, name: str) -> int:
     contig = contigs.find(name)
     if contig is None:
@@ -141,7 +132,7 @@ def _places(contigs: Contigs, names: pd.Series, positions: pd.Series) -> np.ndar
 
 
 def _segments(path: Path, contigs: Contigs, samples: Iterable[str]) -> dict[str, pd.DataFrame]:
-    table = _table(path)
+    table = read_written(path)
     for column in ("normal_copies", "hap1", "hap2", "donor_depth", "expected_depth"):
         table[column] = table[column].replace("NA", "nan").astype(float)
     table["start"] = _places(contigs, table["contig"], table["start"]) - 1
@@ -151,7 +142,7 @@ def _segments(path: Path, contigs: Contigs, samples: Iterable[str]) -> dict[str,
 
 
 def _junctions(path: Path, contigs: Contigs, samples: Iterable[str]) -> dict[str, pd.DataFrame]:
-    table = _table(path).astype({"expected_fraction": float, "support": int})
+    table = read_written(path).astype({"expected_fraction": float, "support": int})
     table["place1"] = _places(contigs, table["#chrom1"], table["start1"])
     table["place2"] = _places(contigs, table["chrom2"], table["start2"])
     return {sample: table[table["sample"] == sample].reset_index(drop=True) for sample in samples}

@@ -11,9 +11,9 @@ import numpy as np
 import pysam
 
 from clonesmith import __version__
+from clonesmith.formats.clones import Clones, write_clones
 from clonesmith.formats.genome import POSITION_MASK
 from clonesmith.formats.run_record import FORMAT_VERSION
-from clonesmith.formats.tables import write_table
 from clonesmith.simulate.edits import Counts
 from clonesmith.simulate.truth.copy_number import write_copy_number
 from clonesmith.simulate.truth.events import EventLog, resolved_design
@@ -35,12 +35,8 @@ def write_truth(folder: Path, tumour: Tumour, budget: Budget, counts: Counts) ->
     write_copy_number(folder, tumour, budget)
     write_scoring_truth(folder, tumour, counts)
     EventLog(tumour, budget, counts, variants, junctions).write(folder / "events.tsv")
-    rows = (
-        (clone.name, clone.parent or "", sample, shares[clone.name])
-        for sample, shares in tumour.design.prevalences().items()
-        for clone in tumour.design.clones
-    )
-    write_table(folder / "clones.tsv", ("clone", "parent", "sample", "prevalence"), rows)
+    parents = {clone.name: clone.parent for clone in tumour.design.clones}
+    write_clones(folder / "clones.tsv", Clones(parents, tumour.design.prevalences()))
     (folder / "tree.nwk").write_text(_newick(tumour), encoding="utf-8")
     with open(folder / "regions.bed", "w", encoding="utf-8") as bed:
         for start, end in tumour.host.regions.tolist():
