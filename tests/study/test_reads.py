@@ -8,6 +8,7 @@ import pytest
 from studies import DATA, TWO_CLONES, records, study_in, table
 
 from clonesmith.errors import InputError
+from clonesmith.formats.contigs import human_key
 from clonesmith.study.snvs import Snvs, read_caller_snvs
 
 HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tnormal\ttumour\n"
@@ -155,7 +156,7 @@ def test_only_passing_autosomal_substitutions_go_on_and_base_by_base(tmp_path):
         line("1", 30, "A", "AT"),
     ]
     (vcf := tmp_path / "calls.vcf").write_text(HEADER + "".join(lines) + line("Y", 7))
-    snvs = read_caller_snvs(vcf, ["tumour"])
+    snvs = read_caller_snvs(vcf, ["tumour"], human_key)
     assert snvs.sites == [("1", 5, "A", "T"), ("1", 20, "A", "T"), ("1", 22, "G", "A")]
     assert snvs.reads.tolist() == [[[15, 5]]] * 3
 

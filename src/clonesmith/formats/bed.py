@@ -3,11 +3,13 @@
 import csv
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from clonesmith.errors import InputError
+from clonesmith.formats.contigs import ContigKey
 from clonesmith.formats.intervals import merge
 from clonesmith.formats.tables import GROUPED_DIGITS, SUMMARY_LABEL, has_lost_digits
 from clonesmith.formats.text import open_text
@@ -38,6 +40,15 @@ def read_bed(path: Path) -> dict[str, np.ndarray]:
     if not regions:
         raise InputError(f"{path} covers no bases; a BED line is a contig, a 0-based start and a larger end")
     return regions
+
+
+def by_key(regions: Mapping[str, np.ndarray], key: ContigKey) -> dict[str, np.ndarray]:
+    """What `read_bed` gave, with the spellings of one contig merged under its key."""
+    keyed: dict[str, np.ndarray] = {}
+    for contig, rows in regions.items():
+        earlier = keyed.get(key(contig))
+        keyed[key(contig)] = rows if earlier is None else merge(np.vstack([earlier, rows]))
+    return keyed
 
 
 def _parse(line: str, where: str, *, may_be_header: bool) -> tuple[str, int, int] | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clonesmith.formats.contigs import contig_key, plain_key
+from clonesmith.formats.contigs import ContigKey, key_for
 
 CONTIG_SHIFT = 32
 POSITION_MASK = (1 << CONTIG_SHIFT) - 1
@@ -32,18 +32,17 @@ class Contigs:
         return len(self.names)
 
     @cached_property
+    def key(self) -> ContigKey:
+        return key_for(self.names)
+
+    @cached_property
     def _by_key(self) -> dict[str, int]:
-        keys = {plain_key(name): index for name, index in reversed(self._exact.items())}
-        if "25" in keys or {"23", "X"} <= keys.keys():  # another species, whose 23 is an autosome
-            return keys
-        both_ways = {contig_key(number): keys[number] for number in ("23", "24") if number in keys}
-        both_ways |= {number: keys[key] for number in ("23", "24") if (key := contig_key(number)) in keys}
-        return both_ways | keys
+        return {self.key(name): index for name, index in reversed(self._exact.items())}
 
     def find(self, name: str) -> int | None:
         """The index of a contig under any usual spelling (`20`, `chr20`)."""
         index = self._exact.get(name)
-        return self._by_key.get(plain_key(name)) if index is None else index
+        return self._by_key.get(self.key(name)) if index is None else index
 
     def span(self, contig: int) -> tuple[int, int]:
         return place_of(contig, 0), place_of(contig, self.lengths[contig])

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from clonesmith.errors import InputError
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import plain_key
 from clonesmith.formats.junctions import Junction
 
 SMALLEST_VAF = 1e-6
@@ -38,14 +38,14 @@ def from_junction(origin: str, junction: Junction, vaf: float | None) -> Listed:
     """The simplest event that makes a junction. An unknown orientation is taken as head to tail."""
     if "." in (junction.strand1, junction.strand2):
         junction = junction._replace(strand1="+", strand2="-")
-    if (contig_key(junction.contig2), junction.position2) < (
-        contig_key(junction.contig1),
+    if (plain_key(junction.contig2), junction.position2) < (
+        plain_key(junction.contig1),
         junction.position1,
     ):
         junction = junction.flipped()
     contig, _, strand1, other, _, strand2 = junction
     first, second = junction.position1 - (strand1 == "-"), junction.position2 - (strand2 == "-")
-    if contig_key(contig) != contig_key(other):
+    if plain_key(contig) != plain_key(other):
         event = Listed(origin, "translocation", contig, first, first, vaf)
         return event._replace(partner=(other, second), inverted=strand1 == strand2)
     kind = {"+-": "deletion", "-+": "duplication"}.get(strand1 + strand2, "inversion")

@@ -1,5 +1,6 @@
 """A VCF as lines of fields. Callers' headers are often incomplete, so nothing here depends on them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,10 @@ class VcfHeader:
     def values(self, key: str) -> list[str]:
         """What follows each `##key=`."""
         return [line.partition("=")[2].strip() for line in self.lines if line.startswith(f"##{key}=")]
+
+    @property
+    def contigs(self) -> list[str]:
+        return re.findall(r"[<,]ID=([^,>]+)", "".join(self.values("contig")))
 
 
 def read_header(path: Path) -> VcfHeader:

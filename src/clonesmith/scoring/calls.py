@@ -10,9 +10,9 @@ import numpy as np
 
 from clonesmith.errors import UsageError
 from clonesmith.formats import intervals
-from clonesmith.formats.bed import read_bed
+from clonesmith.formats.bed import by_key, read_bed
 from clonesmith.formats.caller_vcf import CallerVcf, read_caller_vcf
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey
 from clonesmith.formats.junctions import Junction
 from clonesmith.formats.outputs import refuse_to_overwrite, staged_folder
 from clonesmith.formats.run_record import truth_folder
@@ -103,8 +103,8 @@ def compare_calls(truth: Path, vcfs: Sequence[Path], options: CallOptions | None
     samples = list(simulated.prevalences)
     if options.sample is not None and options.sample not in samples:
         raise UsageError(f"--sample is {options.sample!r}, but the truth has {', '.join(samples)}; give one")
-    normaliser = Normaliser(options.reference or _recorded_reference(simulated))
-    inside = _inside(options.regions)
+    normaliser = Normaliser(options.reference or _recorded_reference(simulated), simulated.key)
+    inside = _inside(options.regions, simulated.key)
     known = {
         change: (site, presence)
         for site, presence in simulated.variants
@@ -132,7 +132,7 @@ def compare_calls(truth: Path, vcfs: Sequence[Path], options: CallOptions | None
     union = callsets[-1]
     outcomes = {
         calls.name: match_variants(known, calls)
-        + match_junctions(junctions, calls, options.sv_distance, pooled=calls.name == UNION)
+        + match_junctions(junctions, calls, options.sv_distance, simulated.key, pooled=calls.name == UNION)
         for calls in callsets
     }
     return CallScores(
@@ -152,11 +152,11 @@ def _recorded_reference(simulated: Simulated) -> Path | None:
     return None
 
 
-def _inside(regions: Path | None) -> Inside:
+def _inside(regions: Path | None, key: ContigKey) -> Inside:
     if regions is None:
         return lambda contig, position: True
-    bed = {contig_key(contig): rows for contig, rows in read_bed(regions).items()}
-    rows_of = cache(lambda contig: np.asfortranarray(bed.get(contig_key(contig), np.empty((0, 2), np.int64))))
+    bed = by_key(read_bed(regions), key)
+    rows_of = cache(lambda contig: np.asfortranarray(bed.get(key(contig), np.empty((0, 2), np.int64))))
     return lambda contig, position: bool(intervals.contains(rows_of(contig), position - 1))
 
 

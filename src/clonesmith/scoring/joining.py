@@ -3,13 +3,12 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from clonesmith.errors import InputError, UsageError
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import key_for
 from clonesmith.formats.reconstructions import Reconstruction
 from clonesmith.formats.vcf_lines import ALT, CHROM, ID, POS, REF, read_header, read_records
 from clonesmith.scoring.answers import Answer, Composition, Site, Truth, count_lineages, prune
@@ -83,7 +82,7 @@ def _match(truth: Truth, result: Reconstruction) -> np.ndarray:
     if not others:
         return rows
 
-    key = cache(contig_key)
+    key = key_for({site.contig for site in sites})
     at: dict[tuple[str, int], list[int]] = {}
     for call, site in enumerate(sites):
         at.setdefault((key(site.contig), site.position), []).append(call)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import NamedTuple
 
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey
 from clonesmith.formats.junctions import Junction
 from clonesmith.scoring.answers import Site
 from clonesmith.scoring.normalise import Change
@@ -75,12 +75,17 @@ def _describe(change: Change, site: Site) -> tuple[str, tuple]:
 
 
 def match_junctions(
-    truth: Sequence[tuple[Junction, str, Presence]], calls: CallSet, distance: int, *, pooled: bool = False
+    truth: Sequence[tuple[Junction, str, Presence]],
+    calls: CallSet,
+    distance: int,
+    key: ContigKey,
+    *,
+    pooled: bool = False,
 ) -> list[Outcome]:
     """Pair calls and true junctions one to one, nearest first. `pooled` callers may repeat a find."""
     present = [entry for entry in truth if entry[2].within(calls.samples)[0] > 0]
     passed = [junction for junction, verdict in calls.junctions.items() if verdict == "PASS"]
-    near = sorted(_near([junction for junction, _, _ in present], passed, distance))
+    near = sorted(_near([junction for junction, _, _ in present], passed, distance, key))
     found: dict[int, int] = {}
     used = set()
     for gap, true, call in near:
@@ -96,23 +101,23 @@ def match_junctions(
     for call, junction in enumerate(passed):
         if call not in used and not (pooled and call in repeats):
             note = "a second call of a true junction" if call in repeats else ""
-            outcomes.append(Outcome("false", "SV", junction, sv_type=_sv_type(junction), note=note))
+            outcomes.append(Outcome("false", "SV", junction, sv_type=_sv_type(junction, key), note=note))
     return outcomes
 
 
 def _near(
-    truth: Sequence[Junction], calls: Collection[Junction], distance: int
+    truth: Sequence[Junction], calls: Collection[Junction], distance: int, key: ContigKey
 ) -> list[tuple[int, int, int]]:
     """(gap, true, call) wherever both ends are within `distance` and the strands agree."""
     ends = sorted(
-        (contig_key(way.contig1), contig_key(way.contig2), way.position1, true, way)
+        (key(way.contig1), key(way.contig2), way.position1, true, way)
         for true, junction in enumerate(truth)
         for way in (junction, junction.flipped())
     )
     starts = [end[:3] for end in ends]
     pairs = []
     for number, call in enumerate(calls):
-        contigs = contig_key(call.contig1), contig_key(call.contig2)
+        contigs = key(call.contig1), key(call.contig2)
         low = bisect_left(starts, (*contigs, call.position1 - distance))
         for *_, true, way in ends[low : bisect_right(starts, (*contigs, call.position1 + distance))]:
             gap = max(abs(way.position1 - call.position1), abs(way.position2 - call.position2))
@@ -121,8 +126,8 @@ def _near(
     return pairs
 
 
-def _sv_type(junction: Junction) -> str:
-    if contig_key(junction.contig1) != contig_key(junction.contig2):
+def _sv_type(junction: Junction, key: ContigKey) -> str:
+    if key(junction.contig1) != key(junction.contig2):
         return "TRA"
     ordered = junction if junction.position1 <= junction.position2 else junction.flipped()
     return {"+-": "DEL", "-+": "DUP", "++": "INV", "--": "INV"}.get(ordered.strand1 + ordered.strand2, "TRA")

@@ -1,23 +1,21 @@
 """One spelling for each small variant."""
 
 from collections.abc import Container, Iterable
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from clonesmith.errors import InputError
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey, human_key
 from clonesmith.scoring.answers import Site
 
 LONGEST_GUESSED_SHIFT = 50
 _WINDOW = 200
-_key = cache(contig_key)
 
 
 class Change(NamedTuple):
     """Bases removed and added at a 1-based position, with no padding base."""
 
-    contig: str  # as `contig_key`
+    contig: str  # its key
     position: int
     removed: str
     added: str
@@ -26,8 +24,8 @@ class Change(NamedTuple):
 class Normaliser:
     """Trims alleles, splits an MNV into its bases, and moves an indel as far left as it goes."""
 
-    def __init__(self, reference: Path | None) -> None:
-        self.reference = reference
+    def __init__(self, reference: Path | None, key: ContigKey = human_key) -> None:
+        self.reference, self._key = reference, key
         self._names: dict[str, str] = {}
         if reference is not None:
             import pysam
@@ -39,11 +37,11 @@ class Normaliser:
                 raise InputError(
                     f"{reference} is not an indexed FASTA; run `samtools faidx` on it"
                 ) from error
-            self._names = {_key(name): name for name in self._fasta.references}
+            self._names = {key(name): name for name in self._fasta.references}
 
     def changes(self, site: Site, known: Container[Change] = ()) -> list[Change]:
         """What the record changes. With no reference, an indel moves only to a `known` one like it."""
-        contig, position, ref, alt = _key(site.contig), site.position, site.ref, site.alt
+        contig, position, ref, alt = self._key(site.contig), site.position, site.ref, site.alt
         if len(ref) == len(alt):
             bases = enumerate(zip(ref, alt, strict=True), position)
             return [Change(contig, at, old, new) for at, (old, new) in bases if old != new]
@@ -78,9 +76,12 @@ class Normaliser:
     def check_build(self, path: Path, sites: Iterable[Site]) -> None:
         """Refuse calls whose REF alleles are mostly not the reference's."""
         pairs = [
-            (site.ref, self._bases(_key(site.contig), site.position - 1, site.position - 1 + len(site.ref)))
+            (
+                site.ref,
+                self._bases(self._key(site.contig), site.position - 1, site.position - 1 + len(site.ref)),
+            )
             for site in sites
-            if _key(site.contig) in self._names
+            if self._key(site.contig) in self._names
         ]
         wrong = [ref != bases for ref, bases in pairs if "N" not in bases]
         if sum(wrong) > max(10, len(wrong) / 2):

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.clones import read_clones
+from clonesmith.formats.contigs import ContigKey, key_for
 from clonesmith.formats.junctions import Junction
 from clonesmith.formats.run_record import read_run_record, reference_of
 from clonesmith.formats.tables import numbers, read_written
@@ -37,6 +38,7 @@ class Simulated:
     variants: list[tuple[Site, Presence]]
     junctions: list[tuple[Junction, str, Presence]]  # with the type: DEL, DUP, INV or TRA
     reference: Path | None
+    key: ContigKey  # for the contigs of its genome
 
 
 def read_simulated(folder: Path) -> Simulated:
@@ -48,7 +50,13 @@ def read_simulated(folder: Path) -> Simulated:
     )
     parents, prevalences = read_clones(folder / "clones.tsv")
     variants = list(_read_variants(folder / "somatic.vcf.gz", parents, prevalences))
-    return Simulated(parents, prevalences, variants, _read_junctions(folder / "structural.bedpe"), reference)
+    junctions = _read_junctions(folder / "structural.bedpe")
+    return Simulated(parents, prevalences, variants, junctions, reference, genome_key(folder))
+
+
+def genome_key(folder: Path) -> ContigKey:
+    """For the genome of a truth folder, whose VCF declares every contig."""
+    return key_for(vcf.read_header(folder / "somatic.vcf.gz").contigs)
 
 
 def _read_variants(

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from clonesmith.formats import vcf_lines as vcf
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import human_key
 from clonesmith.formats.outputs import staged_file
 
 PAPER_SNVS = 5000
@@ -14,7 +14,7 @@ PAPER_SNVS = 5000
 
 def rank(seed: int, contig: str, position: int | str) -> bytes:
     """A site's place in the queue. It is the same in every VCF, so thinned call sets stay comparable."""
-    return blake2b(f"{seed}:{contig_key(contig)}:{position}".encode(), digest_size=8).digest()
+    return blake2b(f"{seed}:{human_key(contig)}:{position}".encode(), digest_size=8).digest()
 
 
 def thin_vcf(source: Path, output: Path, *, count: int = PAPER_SNVS, seed: int = 1) -> tuple[int, int]:

@@ -10,18 +10,18 @@ import pysam
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.battenberg import Segment, write_battenberg
-from clonesmith.formats.bed import read_bed
+from clonesmith.formats.bed import by_key, read_bed
 from clonesmith.formats.clones import read_clones
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey, is_autosome, key_for
 from clonesmith.formats.copy_number import read_copy_number, read_purity
 from clonesmith.formats.plain_numbers import read_numbers
 from clonesmith.formats.text import open_text
-from clonesmith.scoring.simulated import read_simulated
+from clonesmith.scoring.simulated import genome_key, read_simulated
 from clonesmith.study.entries import PERFECT, TRUTH
 from clonesmith.study.outcome import OK, Outcome
 from clonesmith.study.plan import PREPARE
 from clonesmith.study.plugins import Job
-from clonesmith.study.snvs import Snvs, is_autosome, read_caller_snvs, single_bases
+from clonesmith.study.snvs import Snvs, read_caller_snvs, respelled, single_bases
 from clonesmith.study.tasks import Place, Settings, write_json
 from clonesmith.study.union import CALLS, mean_ploidy
 
@@ -38,17 +38,26 @@ def segments_path(folder: Path, sample: str) -> Path:
     return folder / f"battenberg.{sample}.txt"
 
 
+def _contig_key(simulation: Path) -> ContigKey:
+    """Every caller's autosomes must be the same, so the genome decides them and not the calls."""
+    if (simulation / "truth").exists():
+        return genome_key(simulation / "truth")
+    with pysam.AlignmentFile(str(simulation / "tumour.bam")) as real:
+        return key_for(real.references)
+
+
 def _call_snvs(settings: Settings, place: Place, folder: Path) -> Outcome:
     simulation, samples = place.needs / settings["simulation"], settings["samples"]
+    key = _contig_key(simulation)
     if settings["entry"].get("builtin") == PERFECT:
-        read_caller_snvs(simulation / "truth" / "truth.scoring.vcf", samples).write(folder)
+        read_caller_snvs(simulation / "truth" / "truth.scoring.vcf", samples, key).write(folder)
         return Outcome()
     job = Job(settings["entry"], place, folder / "run")
     variables = _link_reads(job, settings, {sample: sample for sample in samples})
 
     def read() -> None:
         default = "calls.vcf.gz" if (job.output / "calls.vcf.gz").exists() else "calls.vcf"
-        snvs = read_caller_snvs(job.answer(default), samples)
+        snvs = read_caller_snvs(job.answer(default), samples, key)
         _comparable(snvs, place.file(settings["regions"]), simulation / "truth").write(folder)
 
     return job.run(variables, lambda: _baseline_snvs(job, samples), read)
@@ -57,9 +66,10 @@ def _call_snvs(settings: Settings, place: Place, folder: Path) -> Outcome:
 def _comparable(snvs: Snvs, regions: Path | None, truth: Path) -> Snvs:
     """Not every caller keeps to the regions. The bases of a true doublet are neither false nor perfect calls."""
     if truth.exists():  # a real tumour has none
-        longer = (site for site, _ in read_simulated(truth).variants if len(site.ref) > 1)
-        left_out = {(contig_key(key[0]), *key[1:]) for site in longer for key in single_bases(site)}
-        snvs = snvs.subset([(contig_key(site[0]), *site[1:]) not in left_out for site in snvs.sites])
+        simulated = read_simulated(truth)
+        longer = (site for site, _ in simulated.variants if len(site.ref) > 1)
+        left_out = {respelled(snv) for site in longer for snv in single_bases(site, simulated.key)}
+        snvs = snvs.subset([respelled(site) not in left_out for site in snvs.sites])
     return snvs.within(read_bed(regions)) if regions else snvs
 
 
@@ -97,10 +107,9 @@ def _link_reads(job: Job, settings: Settings, tumours: dict[str, str]) -> dict[s
 
 def _write_regions(path: Path, regions: Path, contigs: tuple[str, ...]) -> None:
     """Plain, merged and spelled as in the BAMs, which outside callers insist on."""
-    bed = {contig_key(contig): rows.tolist() for contig, rows in read_bed(regions).items()}
-    lines = (
-        f"{contig}\t{start}\t{end}\n" for contig in contigs for start, end in bed.get(contig_key(contig), ())
-    )
+    key = key_for(contigs)
+    bed = by_key(read_bed(regions), key)
+    lines = (f"{contig}\t{start}\t{end}\n" for contig in contigs for start, end in bed.get(key(contig), ()))
     path.write_text("".join(lines), encoding="utf-8")
 
 
@@ -108,26 +117,32 @@ def _call_copy_number(settings: Settings, place: Place, folder: Path) -> Outcome
     """Each sample is called alone. The first failure is the task's outcome."""
     purities, outcomes = dict[str, float](), dict[str, Outcome]()
     simulated = place.needs / settings["simulation"] / "truth"
+    key = _contig_key(simulated.parent)
     is_truth = settings["entry"].get("builtin") == TRUTH
     known = read_clones(simulated / "clones.tsv").purities() if is_truth else {}
     for sample in settings["samples"]:
         if known:
-            _keep_segments(segments_path(simulated, sample), segments_path(folder, sample))
+            _keep_segments(segments_path(simulated, sample), segments_path(folder, sample), key)
             purities[sample], outcomes[sample] = known[sample], Outcome()
         else:
             job = Job(settings["entry"], place, folder / f"run.{sample}")
-            outcomes[sample] = _call_sample(job, settings, sample, purities)
+            outcomes[sample] = _call_sample(job, settings, sample, purities, key)
     rows = []
     for sample, outcome in outcomes.items():
         rows.append({"sample": sample, **asdict(outcome)})
         if outcome.status == OK:
-            rows[-1] |= {"purity": purities[sample], "ploidy": mean_ploidy(segments_path(folder, sample))}
+            rows[-1] |= {
+                "purity": purities[sample],
+                "ploidy": mean_ploidy(segments_path(folder, sample), key),
+            }
     write_json(folder / PURITIES, purities)
     write_json(folder / CALLS, rows)
     return next((outcome for outcome in outcomes.values() if outcome.status != OK), Outcome())
 
 
-def _call_sample(job: Job, settings: Settings, sample: str, purities: dict[str, float]) -> Outcome:
+def _call_sample(
+    job: Job, settings: Settings, sample: str, purities: dict[str, float], key: ContigKey
+) -> Outcome:
     simulation = job.place.needs / settings["simulation"]
     variables: dict[str, object] = {"SEED": settings["seed"]}
     if settings["reads"]:
@@ -142,12 +157,12 @@ def _call_sample(job: Job, settings: Settings, sample: str, purities: dict[str, 
 
     def read() -> None:
         purities[sample] = _read_called_purity(job.output)
-        _keep_segments(job.answer("segments.txt"), segments_path(job.folder.parent, sample))
+        _keep_segments(job.answer("segments.txt"), segments_path(job.folder.parent, sample), key)
 
-    return job.run(variables, lambda: _baseline_copy_number(job, simulation, sample), read)
+    return job.run(variables, lambda: _baseline_copy_number(job, simulation, sample, key), read)
 
 
-def _baseline_copy_number(job: Job, simulation: Path, sample: str) -> None:
+def _baseline_copy_number(job: Job, simulation: Path, sample: str, key: ContigKey) -> None:
     from clonesmith.baselines.copy_number import call_copy_number
     from clonesmith.baselines.snp_pileup import count_snps
     from clonesmith.formats.snp_counts import read_snps
@@ -162,7 +177,7 @@ def _baseline_copy_number(job: Job, simulation: Path, sample: str) -> None:
     if not calls.purity_known:  # a balanced genome shows its purity only in its SNVs
         perfect = simulation / "truth" / "truth.scoring.vcf"
         source, name = (perfect, sample) if counted.exists() else (_baseline_snvs(job, ["tumour"]), "tumour")
-        reads = read_caller_snvs(source, [name]).reads[:, 0]
+        reads = read_caller_snvs(source, [name], key).reads[:, 0]
         calls = call_copy_number(snps, vafs=(reads[:, 1], reads.sum(axis=1)))
     write_battenberg(job.output / "segments.txt", calls.segments)
     (job.output / "purity.txt").write_text(f"{calls.purity:.6g}\n", encoding="ascii")
@@ -191,11 +206,11 @@ def _read_called_purity(output: Path) -> float:
     return purity
 
 
-def _keep_segments(source: Path, target: Path) -> None:
+def _keep_segments(source: Path, target: Path, key: ContigKey) -> None:
     """Any caller's autosomal segments, as Battenberg's table."""
     file = read_copy_number(source)
     called = file.segments.dropna(subset=["major", "minor"])
-    called = called[called["contig"].map(is_autosome).astype(bool)]
+    called = called[called["contig"].map(key).map(is_autosome).astype(bool)]
     if called.empty:
         raise InputError(f"{source} has no autosomal segment with a major and a minor copy number")
     if file.layout.caller == "Battenberg":  # its own BAF and logR are kept

@@ -1,13 +1,12 @@
 """What a method is given: the same SNVs, copy number and purity, in each of the layouts that methods read."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import plain_key
 from clonesmith.formats.copy_number import read_copy_number, write_copy_number
 from clonesmith.formats.pyclone import ReadCounts, mutation_id, write_counts
 from clonesmith.formats.tables import write_table
@@ -27,11 +26,11 @@ class MethodInputs:
 
     def segment_rows(self, sample: str) -> np.ndarray:
         """The row of the segment that holds each SNV, or -1."""
-        key, segments = cache(contig_key), self.segments[sample]
-        numbers = {name: number for number, name in enumerate(map(key, segments["contig"]))}
-        offsets = np.array([numbers[key(contig)] for contig in segments["contig"]]) << 40
+        segments = self.segments[sample]
+        numbers = {name: number for number, name in enumerate(map(plain_key, segments["contig"]))}
+        offsets = np.array([numbers[plain_key(contig)] for contig in segments["contig"]]) << 40
         starts, ends = offsets + segments["start"].to_numpy(), offsets + segments["end"].to_numpy()
-        places = np.array([(numbers.get(key(site[0]), -1) << 40) + site[1] for site in self.snvs.sites])
+        places = np.array([(numbers.get(plain_key(site[0]), -1) << 40) + site[1] for site in self.snvs.sites])
         order = np.argsort(starts, kind="stable")
         rows = order[np.searchsorted(starts[order], places, side="right") - 1]
         return np.where((starts[rows] <= places) & (places <= ends[rows]), rows, -1)

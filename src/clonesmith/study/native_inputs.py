@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import plain_key
 from clonesmith.formats.tables import write_table
 from clonesmith.study.method_inputs import MethodInputs
 
@@ -18,7 +18,7 @@ _SNPS_PER_BASE, _MOST_SNPS = 7e-4, 3000
 
 def write_dpclust(folder: Path, inputs: MethodInputs) -> None:
     """dpclust.txt, the master file, and a data file for each sample."""
-    contigs, positions = zip(*((contig_key(site[0]), site[1]) for site in inputs.snvs.sites), strict=True)
+    contigs, positions = zip(*((plain_key(site[0]), site[1]) for site in inputs.snvs.sites), strict=True)
     master = []
     for column, (sample, purity) in enumerate(inputs.purities.items()):
         ref, alt = inputs.snvs.reads[:, column].T
@@ -53,7 +53,7 @@ def write_phylowgs(folder: Path, inputs: MethodInputs) -> None:
             major, minor, fraction = max(changed, key=lambda state: state[2])
             members = [f"s{n},{minor:.0f},{major:.0f}" for n in np.flatnonzero(rows == row)]
             physical = (
-                f"chrom={contig_key(segment.contig)},start={segment.start},end={segment.end},"
+                f"chrom={plain_key(segment.contig)},start={segment.start},end={segment.end},"
                 f"major_cn={major:.0f},minor_cn={minor:.0f},cell_prev={purity * fraction:.6g}"
             )
             part = (purity * fraction, segment.end - segment.start + 1, members, physical)

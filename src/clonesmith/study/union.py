@@ -9,14 +9,14 @@ import numpy as np
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.clones import Clones
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey, is_autosome, key_for
 from clonesmith.formats.copy_number import read_copy_number
 from clonesmith.scoring.answers import Truth
 from clonesmith.scoring.folders import read_truth
 from clonesmith.scoring.simulated import read_simulated
 from clonesmith.scoring.truth_files import Call, build_truth
 from clonesmith.study.outcome import OK, read_outcome
-from clonesmith.study.snvs import Key, is_autosome, read_snvs, single_bases
+from clonesmith.study.snvs import Key, read_snvs, respelled, single_bases
 from clonesmith.study.tasks import Place, Settings, read_json, write_json
 from clonesmith.tumour.design import TUMOUR
 
@@ -78,10 +78,10 @@ def union_step(settings: Settings, place: Place, folder: Path) -> None:
         row = {"tumour": settings["tumour"], "depth": call["depth"], "snv_caller": call["snv_caller"]}
         if outcome.status == OK:
             sites = read_snvs(place.needs / call["task"]).sites
-            clones = [known.clones.get(_key(site)) for site in sites]
+            clones = [known.clones.get(respelled(site)) for site in sites]
             union.update(zip(sites, clones, strict=True))
             row |= _error_rates(
-                len(sites), clones.count(None), len(findable - set(map(_key, sites))), len(findable)
+                len(sites), clones.count(None), len(findable - set(map(respelled, sites))), len(findable)
             )
         rows.append(row | asdict(outcome))
     sites = sorted(union)
@@ -91,10 +91,6 @@ def union_step(settings: Settings, place: Place, folder: Path) -> None:
     known.clones = {site: union[site] for site in sites}
     known.write(folder)
     write_json(folder / CALLS, rows)
-
-
-def _key(site: Key) -> Key:
-    return contig_key(site[0]), *site[1:]
 
 
 def _error_rates(called: int, false: int, missed: int, true: int) -> dict[str, float | None]:
@@ -111,20 +107,20 @@ def _error_rates(called: int, false: int, missed: int, true: int) -> dict[str, f
 def _read_simulation(folder: Path) -> Known:
     simulated = read_simulated(folder)
     clones: dict[Key, str | None] = {
-        _key(snv): presence.clone
+        respelled(snv): presence.clone
         for site, presence in simulated.variants
         if len(site.ref) == 1 and presence.within(simulated.prevalences)[0] > 0
-        for snv in single_bases(site)
+        for snv in single_bases(site, simulated.key)
     }
     purities = Clones(simulated.parents, simulated.prevalences).purities()
-    ploidies = {name: mean_ploidy(folder / f"battenberg.{name}.txt") for name in purities}
+    ploidies = {name: mean_ploidy(folder / f"battenberg.{name}.txt", simulated.key) for name in purities}
     return Known(clones, simulated.parents, simulated.prevalences, purities, ploidies)
 
 
-def mean_ploidy(path: Path) -> float:
+def mean_ploidy(path: Path, key: ContigKey) -> float:
     """Over the autosomal bases of a Battenberg table."""
     segments = read_copy_number(path).segments
-    segments = segments[segments["contig"].map(is_autosome).astype(bool)]
+    segments = segments[segments["contig"].map(key).map(is_autosome).astype(bool)]
     if segments.empty:
         raise InputError(
             "a study leaves out the sex chromosomes, and its genome has no other; give an autosome"
@@ -153,9 +149,10 @@ def read_consensus(folder: Path, ploidy: float = 2) -> Known:
         fields for (_, fields), real in zip(vcf.read_records(truth.sites), truth.real, strict=True) if real
     )
     sites = [(f[vcf.CHROM], int(f[vcf.POS]), f[vcf.REF].upper(), f[vcf.ALT].upper()) for f in records]
+    key = key_for([*vcf.read_header(truth.sites).contigs, *(site[0] for site in sites)])
     above = [-1] * len(shares) if truth.parents is None else truth.parents.tolist()
     return Known(
-        {_key(site): clone for site, clone in zip(sites, ids, strict=True) if is_autosome(site[0])},
+        {respelled(site): clone for site, clone in zip(sites, ids, strict=True) if is_autosome(key(site[0]))},
         {str(n): str(parent + 1) if parent >= 0 else None for n, parent in enumerate(above, 1)},
         {TUMOUR: shares},
         {TUMOUR: part.purity},

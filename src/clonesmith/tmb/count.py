@@ -12,7 +12,8 @@ from scipy.special import gammaincinv
 
 from clonesmith.errors import InputError, UsageError
 from clonesmith.formats.annotated_vcf import is_vcf, read_annotated_vcf
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.bed import by_key, read_bed
+from clonesmith.formats.contigs import ContigKey, key_for
 from clonesmith.formats.maf import read_maf
 from clonesmith.formats.mutations import EFFECTS, Mutations
 from clonesmith.formats.run_record import truth_folder
@@ -81,17 +82,22 @@ def count(
     """
     truth = _only_truth(inputs, assay)
     effects = _effects(criteria.effects or ["all" if truth else "nonsynonymous"])
-    beds = [path for path in (assay.panel, assay.coding, truth and truth / "regions.bed") if path]
-    territories = {path: Territory.read(path) for path in beds}
-    territory = shared_by(territories) if territories else None
-    megabases = _denominator(assay, territory, territories)
+    paths = (assay.panel, assay.coding, truth and truth / "regions.bed")
+    beds = {path: read_bed(path) for path in paths if path}
     names: list[str] = []
-    counted = []
+    sources: set[frozenset[str]] = set(map(frozenset, beds.values()))
+    qualifying = []
     for path in inputs:
         mutations = read_truth(truth) if truth else _read(path, criteria, normals, several=len(inputs) > 1)
         names += mutations.samples
-        rows = mutations.rows
-        rows = rows[_qualifies(path, rows, effects, criteria)]
+        sources |= _contigs_by_sample(mutations.rows)
+        qualifying.append(mutations.rows[_qualifies(path, mutations.rows, effects, criteria)])
+    key = key_for(*sources)
+    territories = {path: Territory(by_key(bed, key), key) for path, bed in beds.items()}
+    territory = shared_by(territories) if territories else None
+    megabases = _denominator(assay, territory, territories)
+    counted = []
+    for path, rows in zip(inputs, qualifying, strict=True):
         if territory and len(rows) and not territory.has_any(rows["contig"].unique()):
             log.warning("%s has no variant on a contig of the BED files; are they named alike?", path)
         if assay.coding:
@@ -99,7 +105,7 @@ def count(
         if assay.coding and assay.paired:
             rows = rows[territories[assay.coding].touches(rows)]
         counted.append(rows.assign(inside=territory.touches(rows) if territory else True))
-    rows = _once_each(counted)
+    rows = _once_each(counted, key)
     names = list(dict.fromkeys(names))
     if samples:
         names = _listed(samples, names)
@@ -192,6 +198,14 @@ def _read(path: Path, criteria: Criteria, normals: Sequence[str], *, several: bo
     return Mutations(rows, [rename(name) for name in mutations.samples])
 
 
+def _contigs_by_sample(rows: pd.DataFrame) -> set[frozenset[str]]:
+    """The contigs of each sample, since a MAF that joins human studies may write X as 23 in some of them."""
+    samples, contigs = rows["sample"].cat, rows["contig"].cat
+    seen = np.zeros((len(samples.categories), len(contigs.categories)), bool)
+    seen[samples.codes, contigs.codes] = True
+    return {frozenset(contigs.categories[own]) for own in np.unique(seen, axis=0)}
+
+
 def _qualifies(path: Path, rows: pd.DataFrame, effects: list[str], criteria: Criteria) -> pd.Series:
     keep = rows["effect"].isin([*effects, ""])
     if len(effects) < len(EFFECTS) and (rows["effect"] == "").any():
@@ -229,11 +243,9 @@ def _check_build(path: Path, rows: pd.DataFrame, bed: Path, exons: Territory) ->
         )
 
 
-def _once_each(parts: list[pd.DataFrame]) -> pd.DataFrame:
+def _once_each(parts: list[pd.DataFrame], key: ContigKey) -> pd.DataFrame:
     """A variant listed for several transcripts, or in several files, is one mutation."""
-    rows = pd.concat(
-        [part.assign(contig=part["contig"].map(contig_key)) for part in parts], ignore_index=True
-    )
+    rows = pd.concat([part.assign(contig=part["contig"].map(key)) for part in parts], ignore_index=True)
     # One hash of sample and position finds the few rows that need the full comparison.
     suspects = pd.Series(pd.factorize(rows["sample"])[0] << 40 | rows["start"].to_numpy()).duplicated(
         keep=False

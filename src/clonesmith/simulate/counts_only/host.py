@@ -8,7 +8,6 @@ import numpy as np
 
 from clonesmith.errors import InputError
 from clonesmith.formats import intervals
-from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.genome import Contigs
 from clonesmith.formats.germline import Germline, Haplotypes
 from clonesmith.formats.reference import Reference
@@ -33,7 +32,7 @@ def make_host(
     sex = design.sex or "female"
     regions = read_regions(bed, contigs) if bed else _chromosomes(contigs, sex)
     if autosomes_only:
-        autosomes = [index for index, name in enumerate(contigs.names) if contig_key(name) not in ("X", "Y")]
+        autosomes = [index for index, name in enumerate(contigs.names) if contigs.key(name) not in ("X", "Y")]
         regions = intervals.intersect(regions, intervals.merge(list(map(contigs.span, autosomes))))
     if not len(regions):
         raise InputError(f"{bed or genome} leaves nowhere to simulate; give regions on other contigs")
@@ -46,7 +45,7 @@ def make_host(
 
 def _chromosomes(contigs: Contigs, sex: str) -> np.ndarray:
     """Without scaffolds and decoys, unless the genome has nothing else."""
-    keys = list(map(contig_key, contigs.names))
+    keys = list(map(contigs.key, contigs.names))
     present = [index for index, key in enumerate(keys) if key != "Y" or sex == "male"]
     named = [index for index in present if keys[index].isdecimal() or keys[index] in ("X", "Y")]
     return intervals.merge(list(map(contigs.span, named or present)))

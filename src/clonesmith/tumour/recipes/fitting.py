@@ -9,7 +9,7 @@ import numpy as np
 
 from clonesmith.errors import InputError
 from clonesmith.formats.bed import read_bed
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import is_autosome
 from clonesmith.formats.genome import CONTIG_SHIFT, POSITION_MASK, Contigs
 from clonesmith.formats.intervals import merge, total_length
 from clonesmith.formats.reference import Reference
@@ -20,7 +20,6 @@ from clonesmith.tumour.sites import Territory
 BASES_PER_VARIANT = 200
 BASES_PER_REARRANGEMENT = 20_000
 _SMALLEST_REARRANGEMENT = 50
-_NOT_ALWAYS_DIPLOID = ("X", "Y", "MT")
 _PROBES = 100
 
 
@@ -105,7 +104,7 @@ def _place_changes(changes: list[CopyChange], target: Target) -> list[tuple[int,
         for change in changes:
             change.region = contigs.names[found[change.region] or 0]
         return []
-    diploid = np.array([contig_key(name) not in _NOT_ALWAYS_DIPLOID for name in contigs.names])[on]
+    diploid = np.array([is_autosome(contigs.key(name)) for name in contigs.names])[on]
     regions = target.regions[diploid] if diploid.any() else target.regions
     stretches = dict(zip(found, _stretches(regions, len(found)), strict=True))
     for change in changes:

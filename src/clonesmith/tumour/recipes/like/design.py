@@ -5,7 +5,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -13,9 +12,9 @@ from clonesmith.errors import InputError
 from clonesmith.formats import intervals
 from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.alleles import left_align
-from clonesmith.formats.bed import read_bed
+from clonesmith.formats.bed import by_key, read_bed
 from clonesmith.formats.caller_vcf import read_caller_vcf
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey
 from clonesmith.formats.genome import POSITION_MASK, place_of
 from clonesmith.formats.junctions import Junction
 from clonesmith.formats.reference import Reference
@@ -52,13 +51,14 @@ def like_design(
     calls: Calls, donor: DonorLimits | None = None, *, purity: float | None = None, seed: int = 1
 ) -> Design:
     """A design whose copy number is the table's. `purity` is by default the table's, if it has one, or else 1."""
-    donor, profile = donor or DonorLimits(), read_profile(calls.table, calls.sample)
-    if purity is None and profile.purity is None:
-        log.warning("%s states no purity, so the design's is 1; --purity sets it", calls.table)
-    purity = purity or profile.purity or 1
+    donor = donor or DonorLimits()
     with tempfile.TemporaryDirectory() as scratch:
         reference = Reference(donor.reference, Path(scratch)) if donor.reference else None
-        reaches = _reach(reference, donor.regions)
+        profile = read_profile(calls.table, calls.sample, reference.contigs.names if reference else ())
+        if purity is None and profile.purity is None:
+            log.warning("%s states no purity, so the design's is 1; --purity sets it", calls.table)
+        purity = purity or profile.purity or 1
+        reaches = _reach(reference, donor.regions, profile.key)
         events = list(
             islice(copy_number_events(_within(calls.table, profile, reaches)), MAX_STRUCTURAL_EVENTS + 1)
         )
@@ -70,7 +70,7 @@ def like_design(
                 "merge its segments, or give --regions"
             )
         if calls.snvs:
-            passing, usable = _small_calls(calls.snvs, reference, reaches, donor.vcf)
+            passing, usable = _small_calls(calls.snvs, reference, reaches, donor.vcf, profile.key)
             variants = list(variant_events(usable, profile, purity, seed))
             _report(calls.snvs, passing, len(variants), "small variants")
             events += variants
@@ -92,10 +92,9 @@ def like_design(
 Reaches = Callable[[str, str, int, int], bool]
 
 
-def _reach(reference: Reference | None, regions: Path | None) -> Reaches:
+def _reach(reference: Reference | None, regions: Path | None, key_of: ContigKey) -> Reaches:
     """Whether the donor has any of a span, from a file's contig name and 1-based ends."""
-    bed = {contig_key(name): spans for name, spans in read_bed(regions).items()} if regions else None
-    key_of = cache(contig_key)
+    bed = by_key(read_bed(regions), key_of) if regions else None
 
     def reaches(source: str, contig: str, start: int, end: int) -> bool:
         if reference:
@@ -139,7 +138,7 @@ def _junctions(path: Path, profile: Profile, reaches: Reaches) -> list[Placed]:
 
 
 def _small_calls(
-    path: Path, reference: Reference | None, reaches: Reaches, germline: Path | None
+    path: Path, reference: Reference | None, reaches: Reaches, germline: Path | None, key_of: ContigKey
 ) -> tuple[int, list[Call]]:
     """How many calls pass, and those that share no base with an earlier one or with the donor's germline."""
     table = read_caller_vcf(path).variants
@@ -149,7 +148,6 @@ def _small_calls(
             f"{path} has more than the limit of {MAX_SMALL_VARIANTS:,} variants; give somatic calls"
         )
     owners: dict[tuple[str, int], Call] = {}
-    key_of = cache(contig_key)
     for call in map(Call, *(table[column].tolist() for column in Call._fields)):
         plain = not (call.ref + call.alt).strip("ACGT") and max(len(call.ref), len(call.alt)) < MAX_ALLELE
         if not (

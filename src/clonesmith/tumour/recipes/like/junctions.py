@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from clonesmith.formats.contigs import contig_key
 from clonesmith.formats.junctions import Junction
 from clonesmith.tumour.recipes.like.copies import Placed
 from clonesmith.tumour.recipes.like.profile import Allele, Profile
@@ -17,8 +16,8 @@ def junction_events(junctions: Iterable[Junction], profile: Profile) -> Iterator
     for junction in junctions:
         strands = "+-" if "." in (junction.strand1, junction.strand2) else junction.strand1 + junction.strand2
         ends = [
-            (contig_key(junction.contig1), junction.position1, strands[0]),
-            (contig_key(junction.contig2), junction.position2, strands[1]),
+            (profile.key(junction.contig1), junction.position1, strands[0]),
+            (profile.key(junction.contig2), junction.position2, strands[1]),
         ]
         subclones = [_subclone(profile, end) for end in ends]
         for ccf in dict.fromkeys([subclones[0] if subclones[0] == subclones[1] else 1, 1]):

@@ -3,6 +3,7 @@
 import logging
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import floor, isnan
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from clonesmith.errors import InputError, UsageError
-from clonesmith.formats.contigs import contig_key
+from clonesmith.formats.contigs import ContigKey, key_for
 from clonesmith.formats.copy_number import read_copy_number
 from clonesmith.tumour.design import MAX_COPIES, MAX_STRUCTURAL_EVENTS
 
@@ -44,13 +45,14 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    """Contigs go by `contig_key`. What no stretch covers is as in the normal cell, or doubled with the genome."""
+    """Contigs go by `key`. What no stretch covers is as in the normal cell, or doubled with the genome."""
 
     stretches: dict[str, list[Stretch]]
     names: dict[str, str]
     doubled: bool
     sex: str | None
     purity: float | None
+    key: ContigKey
 
     def is_haploid(self, contig: str) -> bool:
         return self.sex == "male" and contig in ("X", "Y")
@@ -65,10 +67,11 @@ class Profile:
         return Allele(usual, usual), Allele(second, second)
 
 
-def read_profile(path: Path, sample: str | None = None) -> Profile:
-    """Haplotype 1 is the major allele throughout."""
+def read_profile(path: Path, sample: str | None = None, genome: Iterable[str] = ()) -> Profile:
+    """Haplotype 1 is the major allele throughout. `genome` has the names of the donor's contigs, if known."""
     table = _one_sample(path, read_copy_number(path).segments, sample)
-    table = table.assign(key=table["contig"].map(contig_key), length=table["end"] - table["start"] + 1)
+    key_of = key_for(table["contig"].unique(), genome)
+    table = table.assign(key=table["contig"].map(key_of), length=table["end"] - table["start"] + 1)
     table = table[table["total"].notna() & (table["length"] > 0) & (table["key"] != "MT")]
     if table.empty:
         raise InputError(f"{path} has no segment with a copy number; check that the caller finished")
@@ -91,7 +94,7 @@ def read_profile(path: Path, sample: str | None = None) -> Profile:
             raise InputError(f"{path}, line {row.Index}: the segment lies inside another; keep one of them")
         _append(stretches[row.key], Stretch(max(row.start, 1), row.end, alleles))
     names = {key: _donor_name(name, key) for name, key in zip(table["contig"], table["key"], strict=True)}
-    return Profile({key: _merged(stretches[key]) for key in names}, names, doubled, sex, purity)
+    return Profile({key: _merged(stretches[key]) for key in names}, names, doubled, sex, purity, key_of)
 
 
 def _donor_name(name: str, key: str) -> str:

@@ -1,13 +1,11 @@
 """A caller's small variants, each in the clone and on the copies that its reads fit best."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln, xlog1py, xlogy
 
-from clonesmith.formats.contigs import contig_key
 from clonesmith.tumour.recipes.like.copies import Placed
 from clonesmith.tumour.recipes.like.profile import Allele, Profile
 
@@ -36,8 +34,7 @@ def variant_events(calls: Sequence[Call], profile: Profile, purity: float, seed:
     }
     # The table's own subclones come first, so that they win a tie with the grid.
     levels = list(dict.fromkeys([1.0, *sorted(changed - {0}, reverse=True), *_GRID]))
-    key_of = cache(contig_key)
-    places = ((key_of(call.contig), call.position) for call in calls)
+    places = ((profile.key(call.contig), call.position) for call in calls)
     found = [(profile.alleles_at(*place), profile.is_haploid(place[0])) for place in places]
     states = {state: number for number, state in enumerate(dict.fromkeys(found))}
     state_of = np.array([states[state] for state in found], int)
@@ -64,7 +61,7 @@ def variant_events(calls: Sequence[Call], profile: Profile, purity: float, seed:
         alive.tolist(), fits.reshape(len(alive), 2 * len(times)).argmax(axis=1).tolist(), strict=True
     ):
         call, ccf, side = calls[row], [EARLY, *levels][times[choice // 2]], choice % 2
-        if profile.sex is None and key_of(call.contig) == "X":  # so that a donor of either sex will do
+        if profile.sex is None and profile.key(call.contig) == "X":  # so that a donor of either sex will do
             side = 0
         event = {
             "type": "variant",
