@@ -63,7 +63,7 @@ def link_parts(parts: Sequence[Record], distances: Sequence[int], contigs: Conti
     """Give each part of a read an SA tag for the others."""
     entries = []
     for part, distance in zip(parts, distances, strict=True):
-        left, right = map(sum, zip(part.hard_clips(), part.soft_clips(), strict=True))
+        left, right = part.clips()
         aligned = [step for step in part.cigar if step[0] not in CLIPS]
         cigar = [step for step in ((SOFT_CLIP, left), *aligned, (SOFT_CLIP, right)) if step[1]]
         text = cigar_text(_outline(cigar, part.end - part.start) if is_long(parts[0]) else cigar)
@@ -88,7 +88,7 @@ def restate_distance(read: Read, part: Record, distance: int, contigs: Contigs) 
     name = _split_name(part, contigs)
     for record in read.records:
         if record is not part and b"SA" in record.tags:
-            entries = record.tags[b"SA"][1:-1].decode(errors="replace").split(";")
+            entries = record.text(b"SA").split(";")
             restated = [
                 f"{each.rsplit(',', 1)[0]},{distance}" if each.startswith(name) else each for each in entries
             ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from clonesmith.formats.genome import UNPLACED
@@ -9,12 +10,14 @@ from clonesmith.formats.reference import Reference, reverse_complement
 from clonesmith.reads import flags
 from clonesmith.reads.aligner import Hit, Query, Windows, align_in_windows
 from clonesmith.reads.clipping import hard_clipped, masked_ends, soft_clipped
+from clonesmith.reads.comparison import Comparison
 from clonesmith.reads.fragment import Read, is_long, is_part, link_parts
 from clonesmith.reads.header import Header
 from clonesmith.reads.outside_aligner import OutsideAligner
 from clonesmith.reads.per_base import reorient
+from clonesmith.reads.placements import alternative_spans, list_alternatives
 from clonesmith.reads.record import HARD_CLIP, SOFT_CLIP, Record
-from clonesmith.reads.retag import Comparison, retag
+from clonesmith.reads.retag import retag
 
 _OF_AN_ALIGNMENT = (b"NM", b"MD", b"SA", b"XA", b"XM", b"XO", b"XG")
 _ACCURATE_DIVERGENCE = 0.02
@@ -62,6 +65,23 @@ class Realigner:
         for job, query, hits in zip(jobs, queries, found, strict=True):
             left_out = len(job.rebuilt.bases) - len(query.bases)
             self._replace(job.read, job.rebuilt, [_with_tail(hit, left_out) for hit in hits])
+        self._realign_alternatives(jobs, queries)
+
+    def _realign_alternatives(self, jobs: Sequence[Job], queries: Sequence[Query]) -> None:
+        """Each XA entry describes the old bases, so the new ones are aligned again where it points."""
+        spans = [alternative_spans(job.rebuilt, self.reference.contigs) for job in jobs]
+        again = [
+            query._replace(windows=(span,)) for query, own in zip(queries, spans, strict=True) for span in own
+        ]
+        found = iter(align_in_windows(self.reference, again) if again else ())
+        for (read, rebuilt, _), query, own in zip(jobs, queries, spans, strict=True):
+            if own:
+                assert read.moved_from is not None
+                left_out = len(rebuilt.bases) - len(query.bases)
+                hits = [_with_tail(hit, left_out) for hits in islice(found, len(own)) for hit in hits]
+                candidates = [self._place(rebuilt, hit, read.moved_from, first=True) for hit in hits]
+                for part in filter(is_part, read.records):
+                    list_alternatives(part, candidates, self.reference)
 
     def _query(self, job: Job) -> Query:
         original, bases, preset = job.read.primary, job.rebuilt.bases, None

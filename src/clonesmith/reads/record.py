@@ -34,6 +34,10 @@ def cigar_text(cigar: Cigar) -> str:
     return "".join(f"{length}{'MIDNSHP=X'[operation]}" for operation, length in cigar) or "*"
 
 
+def parse_cigar(text: str) -> Cigar:
+    return [("MIDNSHP=X".index(letter), int(length)) for length, letter in re.findall(r"(\d+)(\D)", text)]
+
+
 def reference_length(cigar: Cigar) -> int:
     return sum(length for operation, length in cigar if operation in ON_REFERENCE)
 
@@ -130,9 +134,19 @@ class Record:
         left, right = (inner[0], inner[-1]) if inner else ((MATCH, 0), (MATCH, 0))
         return left[1] * (left[0] == SOFT_CLIP), right[1] * (right[0] == SOFT_CLIP)
 
+    def clips(self) -> tuple[int, int]:
+        """Hard and soft together."""
+        hard, soft = self.hard_clips(), self.soft_clips()
+        return hard[0] + soft[0], hard[1] + soft[1]
+
     def number(self, tag: bytes) -> float | None:
         value = self.tags.get(tag, b"Z")
         return struct.unpack(NUMBER_FORMATS[value[0]], value[1:])[0] if value[0] in NUMBER_FORMATS else None
+
+    def text(self, tag: bytes) -> str:
+        """Empty if the record has no such text tag."""
+        value = self.tags.get(tag, b"")
+        return value[1:-1].decode(errors="replace") if value.startswith(b"Z") else ""
 
     def update_number(self, tag: bytes, number: float) -> None:
         """Change a numeric tag if the record has it, in its own type unless the value does not fit."""
