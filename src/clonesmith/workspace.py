@@ -13,7 +13,8 @@ from pathlib import Path
 
 from clonesmith import __version__
 from clonesmith.errors import ClonesmithError, InputError, UsageError
-from clonesmith.formats.outputs import Inputs, publish
+from clonesmith.formats.outputs import Inputs, clear_abandoned, publish
+from clonesmith.formats.run_record import RUN_RECORD
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ def workspace(
     created = [folder for folder in (outdir, *outdir.parents) if not folder.exists()]
     root = outdir / f".{name}.unfinished"
     root.mkdir(parents=True, exist_ok=True)
+    clear_abandoned(outdir)
     work = Workspace(root / "scratch", root / "results")
 
     def clear() -> None:
@@ -76,7 +78,7 @@ def workspace(
             work.scratch.mkdir(exist_ok=True)
             work.results.mkdir()
             yield work
-            publish(work.results, outdir, inputs)
+            publish(work.results, outdir, inputs, last=RUN_RECORD)
         except (InputError, UsageError, FileNotFoundError):
             clear()
             raise
