@@ -69,8 +69,10 @@ def edit_distance(donor, read, contig, position, strand, cigar):
 
 
 def test_alternatives_fit_the_new_bases(donor, edited):
-    whole = [read for read, _ in edited if not read.is_supplementary]
-    for read in whole:
+    """All but those of a read that lies wholly past a junction, and so fits none of its old places."""
+    stayed = [read for read, old in edited if read.get_overlap(old.reference_start, old.reference_end) > 75]
+    assert len(stayed) > 0.8 * len(edited)
+    for read in (read for read in stayed if not read.is_supplementary):
         for entry in read.get_tag("XA").split(";")[:-1]:
             contig, place, cigar, distance = entry.split(",")
             assert int(distance) == edit_distance(donor, read, contig, place[1:], place[0], cigar)
