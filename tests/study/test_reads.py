@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pysam
 import pytest
+from recounting import one_clone
 from studies import DATA, TWO_CLONES, records, study_in, table
 
 from clonesmith.errors import InputError
@@ -173,12 +174,17 @@ def test_copy_number_callers_are_tabled_with_their_costs(out):
     assert calls.loc["percent", "status"] == "failed" and calls.loc["baseline", "cpu_seconds"] > 0
 
 
-def test_a_shallow_donor_is_refused_in_the_studys_terms(tmp_path):
+def test_a_shallow_donor_is_refused_in_the_studys_terms_before_any_tumour_is_made(tmp_path):
     donor = {"bam": str(DATA / "donor.bam"), "vcf": str(DATA / "germline.vcf.gz")}
+    # Six copies of a haplotype at 12x each need more than the donor's 30x or so of it.
+    gains = [{"type": "gain", "region": "chr1:1-3000", "haplotype": 1}] * 5
+    tumours = [
+        {"name": name, "inline": one_clone(events)} for name, events in (("flat", []), ("gained", gains))
+    ]
     with pytest.raises(
-        InputError, match=r"pair at 128x: .* too shallow .*; lower `depths` or `normal_depth`$"
+        InputError, match=r"gained at 24x: .* too shallow .*; lower `depths` or `normal_depth`$"
     ):
-        study_in(tmp_path, donor=donor, depths=[8, 128])
+        study_in(tmp_path, donor=donor, tumours=tumours, depths=[8, 24], normal_depth=12)
     assert not list(tmp_path.glob("out/steps/simulate*"))
 
 

@@ -1,5 +1,6 @@
 """`clonesmith study`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,8 @@ import typer
 
 from clonesmith.cli.options import OptionalBam, OptionalFasta, OptionalVcf, Regions, Threads
 from clonesmith.errors import UsageError
+
+log = logging.getLogger(__name__)
 
 StudyFile = Annotated[
     Path, typer.Option("--study", metavar="YAML", help="The tumours, depths, callers and methods to cross.")
@@ -50,6 +53,10 @@ def study(
     plan = make_plan(study_file, overrides, builtin_only=builtin_only)
     if dry_run or outdir is None:
         print("\n".join(f"{step}: {len(tasks):,}" for step, tasks in plan.by_step().items()))
+        if any(task.settings.get("bam") for task in plan.tasks):
+            log.info(
+                "the depths are checked against the donor once a run has read it, before any tumour is made"
+            )
         return
 
     from clonesmith.study.run import run_study

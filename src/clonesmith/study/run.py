@@ -55,6 +55,10 @@ class _Runner:
         load_step(step)  # once, before the workers fork
         alone = len(waiting) == 1  # only then may the task start workers of its own
         place = Place(self.steps / "files", self.steps, threads if alone else 1)
+        if step == "simulate" and not alone:
+            from clonesmith.study.samples import check_budgets
+
+            check_budgets([task.settings for task in waiting], place)
 
         def run_one(number: int) -> str:
             receipt = f"{self._fingerprint(waiting[number])} {os.urandom(8).hex()}"

@@ -1,6 +1,8 @@
 """The steps that make what the callers read: the prepared donor, and each tumour at each depth."""
 
 import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pysam
@@ -11,9 +13,10 @@ from clonesmith.donor.stored import PreparedDonor, prepare
 from clonesmith.errors import InputError
 from clonesmith.simulate import plan
 from clonesmith.simulate.counts_only.run import simulate_counts
-from clonesmith.simulate.run import simulate
+from clonesmith.simulate.run import dry_run, simulate
 from clonesmith.study.plan import PREPARE
 from clonesmith.study.tasks import Place, Settings
+from clonesmith.tumour.budget import TooShallow
 from clonesmith.tumour.design import Depth, Design
 from clonesmith.tumour.host import MutationInputs
 
@@ -43,16 +46,37 @@ def prepare_step(settings: Settings, place: Place, folder: Path) -> None:
 
 def simulate_step(settings: Settings, place: Place, folder: Path) -> None:
     """Every depth of a tumour is a subset of the next."""
-    tumour = settings["tumour"]
+    with _in_the_studys_terms(settings):
+        if "real" in settings["tumour"]:
+            _thin(settings, place, folder)
+            return
+        design, options = _simulation(settings, place)
+        if settings["bam"]:
+            simulate(design, _donor(settings, place), folder, options, threads=place.threads)
+        else:
+            genome = place.file(settings["reference"]) or settings["genome"]
+            simulate_counts(design, genome, folder, options, autosomes_only=True)
+
+
+def check_budgets(simulations: Iterable[Settings], place: Place) -> None:
+    """Refuse a tumour that the donor cannot supply, before the others have been written."""
+    by_depth = sorted((each for each in simulations if each.get("bam")), key=lambda each: each["depth"])
+    for settings in {each["tumour"]["name"]: each for each in by_depth}.values():  # the deepest of each
+        with _in_the_studys_terms(settings):
+            design, options = _simulation(settings, place)
+            dry_run(design, _donor(settings, place), options)
+
+
+@contextmanager
+def _in_the_studys_terms(settings: Settings) -> Iterator[None]:
     try:
-        (_thin if "real" in tumour else _simulate)(settings, place, folder)
+        yield
     except InputError as error:
-        cause, too_deep, _ = str(error).partition("; lower `depth`")  # a design's fix, not a study's
-        fix = "; lower `depths` or `normal_depth`" if too_deep else ""
-        raise InputError(f"tumour {tumour['name']} at {settings['depth']:g}x: {cause}{fix}") from error
+        cause = f"{error.cause}; lower `depths` or `normal_depth`" if isinstance(error, TooShallow) else error
+        raise InputError(f"tumour {settings['tumour']['name']} at {settings['depth']:g}x: {cause}") from error
 
 
-def _simulate(settings: Settings, place: Place, folder: Path) -> None:
+def _simulation(settings: Settings, place: Place) -> tuple[Design, plan.Settings]:
     design = Design.model_validate(settings["tumour"]["design"])
     design.depth = Depth(tumour=settings["full_depth"], normal=settings["normal_depth"])
     for sample in design.samples:
@@ -61,20 +85,13 @@ def _simulate(settings: Settings, place: Place, folder: Path) -> None:
         tuple(place.files / name for name in settings["signatures"]), place.file(settings["timing"])
     )
     fraction = settings["depth"] / settings["full_depth"]
-    options = plan.Settings(None, place.file(settings["regions"]), fraction, mutations)
-    reference = place.file(settings["reference"])
-    if not settings["bam"]:
-        simulate_counts(design, reference or settings["genome"], folder, options, autosomes_only=True)
-        return
+    return design, plan.Settings(None, place.file(settings["regions"]), fraction, mutations)
+
+
+def _donor(settings: Settings, place: Place) -> PreparedDonor:
     decoded = place.needs / PREPARE / f"{_DONOR}.bam"  # of a CRAM
     bam = decoded if decoded.exists() else place.file(settings["bam"])
-    simulate(
-        design,
-        PreparedDonor(place.needs / PREPARE / _DONOR, bam, reference),
-        folder,
-        options,
-        threads=place.threads,
-    )
+    return PreparedDonor(place.needs / PREPARE / _DONOR, bam, place.file(settings["reference"]))
 
 
 def _thin(settings: Settings, place: Place, folder: Path) -> None:

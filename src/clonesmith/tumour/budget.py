@@ -17,6 +17,17 @@ MOST_TOP_UP = 100
 _ROUNDING = 1e-9
 
 
+class TooShallow(InputError):
+    """The donor cannot give the depths. `cause` is the message without its fix, which is in a design's terms."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)  # so that it can come back from a worker
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
 @dataclass(frozen=True)
 class Supply:
     """The donor's aligned bases in each stretch: in all, and inside the regions, which cover `length` of it."""
@@ -49,6 +60,7 @@ class Budget:
     fraction: float
     most_depths: np.ndarray  # in the same ratio
     limit: str  # what sets them
+    limit_type: str | None  # of the event that does, if any
     top_up: bool = False  # is a shortfall made up with new fragments?
 
 
@@ -103,14 +115,15 @@ def plan_budget(tumour: Tumour, supply: Supply, fraction: float = 1.0, *, top_up
         depths,
         fraction,
         depths / load.max(),
-        _limit(tumour, haplotype, stretch),
+        *_limit(tumour, haplotype, stretch),
         top_up,
     )
     if np.tensordot(depths * thinned, cost, 1).max() > (MOST_TOP_UP if top_up else 1) + _ROUNDING:
-        raise InputError(
+        raise TooShallow(
             f"the donor ({supply.depth:.1f}x) is too shallow for {_listed(tumour, depths)}: it allows "
-            f"{_listed(tumour, budget.most_depths)}, limited by {budget.limit}; lower `depth`, or leave it out"
-            + (f" (--top-up stops at {MOST_TOP_UP} times that)" if top_up else ", or add --top-up")
+            f"{_listed(tumour, budget.most_depths)}, limited by {budget.limit}",
+            "lower `depth`, or leave it out"
+            + (f" (--top-up stops at {MOST_TOP_UP} times that)" if top_up else ", or add --top-up"),
         )
     return budget
 
@@ -133,8 +146,8 @@ def _listed(tumour: Tumour, depths: np.ndarray) -> str:
     return " and ".join(f"{sample} {depth:g}x" for sample, depth in zip(tumour.samples, rounded, strict=True))
 
 
-def _limit(tumour: Tumour, haplotype: int, stretch: int) -> str:
-    """The event that does most to raise the demand on one haplotype's reads in a stretch."""
+def _limit(tumour: Tumour, haplotype: int, stretch: int) -> tuple[str, str | None]:
+    """The event that does most to raise the demand on one haplotype's reads in a stretch, and its type."""
     place = tumour.breakpoints[stretch]
     prevalence = np.max([list(shares.values()) for shares in tumour.design.prevalences().values()], axis=0)
     suspects = []
@@ -150,10 +163,10 @@ def _limit(tumour: Tumour, haplotype: int, stretch: int) -> str:
             if lost:  # reads lost there are made up everywhere else
                 suspects.append((False, weight * lost, change))
     if not suspects:
-        return "the donor's depth alone, since no fragment is used twice"
+        return "the donor's depth alone, since no fragment is used twice", None
     change = max(reversed(suspects), key=lambda suspect: suspect[:2])[2]
     copies = tumour.mean_copies[:, haplotype, stretch].max()
     where = f"haplotype {haplotype + 1} has {copies:.3g} copies a cell"
     if tumour.modelled[stretch]:
         where += f" at {tumour.host.contigs.region_text(*tumour.breakpoints[stretch : stretch + 2].tolist())}"
-    return f"{tumour.design.event_label(change.clone, change.number)}, after which {where}"
+    return f"{tumour.design.event_label(change.clone, change.number)}, after which {where}", change.event.type
