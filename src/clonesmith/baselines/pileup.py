@@ -9,6 +9,7 @@ import numpy as np
 from clonesmith.formats import intervals
 from clonesmith.formats.reference import Reference
 from clonesmith.reads import _records, flags
+from clonesmith.reads.batch import Batch
 from clonesmith.reads.source import open_bam
 from clonesmith.verify.bases import Pileup
 from clonesmith.workers import run_tasks
@@ -46,62 +47,58 @@ class Bam:
     def tally(self, places: np.ndarray) -> Tally:
         """Overlapping mates count once, by the better base, unless they are read in different tiles."""
         total = Tally(*(np.zeros((len(places), *shape), np.int32) for shape in ((4,), (4,), ())))
-        for sites, part in self._each_tile(lambda reads: reads.tally(places), "Counting"):
+        for sites, part in self._each_tile(lambda batch: _tally(batch, places), "Counting"):
             for whole, added in zip(total, part, strict=True):
                 whole[sites] += added
         return total
 
     def repeated_mismatches(self, reference: Reference) -> np.ndarray:
         """Places where two good bases of one tile differ from the reference in the same way."""
-        found = self._each_tile(lambda reads: reads.repeated_mismatches(reference), "Searching")
+        found = self._each_tile(lambda batch: _repeated_mismatches(batch, reference), "Searching")
         return np.concatenate([np.empty(0, np.int64), *found])
 
-    def _each_tile(self, task: Callable[["_Reads"], Result], title: str) -> Iterator[Result]:
+    def _each_tile(self, task: Callable[[Batch], Result], title: str) -> Iterator[Result]:
         def run(number: int) -> Result:
             batch = self._source.batch(self._source.inflate(self._tiles[number]).data)
             doubtful = batch.data[batch.offsets[:-1] + 13] < MIN_MAPPING_QUALITY
             batch.flag[doubtful | (batch.flag & flags.SUPPLEMENTARY != 0)] |= flags.QC_FAIL
-            return task(_Reads(batch))
+            return task(batch)
 
         return run_tasks(run, range(len(self._tiles)), self._threads, title)
 
 
-class _Reads(Pileup):
-    def tally(self, places: np.ndarray) -> tuple[np.ndarray, Tally]:
-        """The places that have bases, as indexes, and their tally."""
-        sites, names, letters, qualities, gapped = self.bases(places)
-        numbers = letter_numbers(letters)
-        good = np.flatnonzero((qualities >= MIN_BASE_QUALITY) & (numbers >= 0))
-        good = good[np.argsort(~qualities[good], kind="stable")]
-        best = good[_records.number_groups(names[good] + sites[good])[1]]
-        rows, firsts = _records.number_groups(sites[best])
-        cells, size = 4 * rows + numbers[best], len(firsts)
-        fragments, sums = (
-            np.bincount(cells, weights, 4 * size).astype(np.int32).reshape(size, 4)
-            for weights in (None, np.minimum(qualities[best], MAX_BASE_QUALITY))
-        )
-        return sites[best[firsts]], Tally(fragments, sums, np.bincount(rows[gapped[best]], minlength=size))
+def _tally(batch: Batch, places: np.ndarray) -> tuple[np.ndarray, Tally]:
+    """The places that have bases, as indexes, and their tally."""
+    sites, names, letters, qualities, gapped = Pileup(batch).bases(places)
+    numbers = letter_numbers(letters)
+    good = np.flatnonzero((qualities >= MIN_BASE_QUALITY) & (numbers >= 0))
+    good = good[np.argsort(~qualities[good], kind="stable")]
+    best = good[_records.number_groups(names[good] + sites[good])[1]]
+    rows, firsts = _records.number_groups(sites[best])
+    cells, size = 4 * rows + numbers[best], len(firsts)
+    fragments, sums = (
+        np.bincount(cells, weights, 4 * size).astype(np.int32).reshape(size, 4)
+        for weights in (None, np.minimum(qualities[best], MAX_BASE_QUALITY))
+    )
+    return sites[best[firsts]], Tally(fragments, sums, np.bincount(rows[gapped[best]], minlength=size))
 
-    def repeated_mismatches(self, reference: Reference) -> np.ndarray:
-        blocks = self._aligned
-        stored = self._columns[blocks] + self._sizes[blocks] <= self._lengths[self._reads[blocks]]
-        blocks = blocks[stored & (self._sizes[blocks] > 0)]
-        if not len(blocks):
-            return np.empty(0, np.int64)
-        reads, columns = self._reads[blocks], self._columns[blocks]
-        places, sizes = self._places[blocks], self._sizes[blocks]
-        packed = (self._lengths + 1) // 2
-        sequences = _PAIRS.take(_joined(self._batch.data, self._sequences, packed)).view(np.uint8)
-        seen = _joined(sequences, 2 * _starts(packed)[reads] + columns, sizes)
-        expected = _reference_bases(reference, places, sizes)
 
-        differing, starts = np.flatnonzero(seen != expected), _starts(sizes)
-        block = np.searchsorted(starts, differing, side="right") - 1
-        into, numbers = differing - starts[block], letter_numbers(seen[differing])
-        qualities = self._batch.data[(self._sequences + packed)[reads[block]] + columns[block] + into]
-        good = (qualities >= MIN_BASE_QUALITY) & (numbers >= 0) & (letter_numbers(expected[differing]) >= 0)
-        keys, counts = np.unique((4 * (places[block] + into) + numbers)[good], return_counts=True)
-        return keys[counts > 1] // 4
+def _repeated_mismatches(batch: Batch, reference: Reference) -> np.ndarray:
+    pileup = Pileup(batch)
+    (places, sizes, reads, columns), (offsets, packed) = pileup.blocks(), pileup.packed_bases()
+    if not len(places):
+        return np.empty(0, np.int64)
+    sequences = _PAIRS.take(_joined(batch.data, offsets, packed)).view(np.uint8)
+    seen = _joined(sequences, 2 * _starts(packed)[reads] + columns, sizes)
+    expected = _reference_bases(reference, places, sizes)
+
+    differing, starts = np.flatnonzero(seen != expected), _starts(sizes)
+    block = np.searchsorted(starts, differing, side="right") - 1
+    into, numbers = differing - starts[block], letter_numbers(seen[differing])
+    qualities = batch.data[(offsets + packed)[reads[block]] + columns[block] + into]
+    good = (qualities >= MIN_BASE_QUALITY) & (numbers >= 0) & (letter_numbers(expected[differing]) >= 0)
+    keys, counts = np.unique((4 * (places[block] + into) + numbers)[good], return_counts=True)
+    return keys[counts > 1] // 4
 
 
 def _reference_bases(reference: Reference, places: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """What the reads of a batch show at given places, worked out from their CIGARs alone."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from clonesmith.reads.batch import Batch, spread
@@ -13,6 +15,15 @@ SLIP = 25  # how far a repeat or a mismatch may move a gap or a clip
 def within(places: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every pair of a half-open span and one of the sorted places inside it, as two arrays of indexes."""
     return spread(np.searchsorted(places, starts), np.searchsorted(places, ends))
+
+
+class Blocks(NamedTuple):
+    """Runs of aligned bases."""
+
+    places: np.ndarray
+    sizes: np.ndarray
+    reads: np.ndarray  # indexes into Pileup.rows
+    columns: np.ndarray  # where in its read each starts
 
 
 class Pileup:
@@ -70,6 +81,16 @@ class Pileup:
         gaps, ours = self._reads[self._gaps] << 32 | self._columns[self._gaps], reads << 32 | columns
         beside_gap = np.searchsorted(gaps, ours - SLIP) < np.searchsorted(gaps, ours + SLIP)
         return sites, self._batch.name[self.rows[reads]], letters, qualities, beside_gap
+
+    def blocks(self) -> Blocks:
+        """Those whose bases the records hold."""
+        steps = self._aligned[self._sizes[self._aligned] > 0]
+        steps = steps[self._columns[steps] + self._sizes[steps] <= self._lengths[self._reads[steps]]]
+        return Blocks(self._places[steps], self._sizes[steps], self._reads[steps], self._columns[steps])
+
+    def packed_bases(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where in the batch's data each read's bases start, two to a byte, and their bytes. Qualities follow."""
+        return self._sequences, (self._lengths + 1) // 2
 
     def gaps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each insertion or deletion: its place, its name hash, and its size (negative if deleted)."""
