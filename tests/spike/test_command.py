@@ -141,6 +141,7 @@ def test_a_duplication_thins_the_rest_unless_topped_up(small_donor, tmp_path):
         dry_run(spiking, small_donor.files, Settings(top_up=top_up)) for top_up in (False, True)
     )
     assert "list.txt, line 1 (duplication)" in plain["limited_by"]
+    assert plain["limited_by_type"] == "duplication"
     (fragments,) = map(len, bases_seen(small_donor.bam, [("chr2", 899)]).values())
     assert [run["sites"][1]["depth"] for run in (plain, topped)] == pytest.approx([fragments / 2, fragments])
 

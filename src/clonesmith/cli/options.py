@@ -22,6 +22,15 @@ OptionalFasta = Annotated[Path | None, _FASTA]
 VcfSample = Annotated[
     str | None, typer.Option("--sample", help="The donor's column in the VCF, if the BAM does not name it.")
 ]
+PreparedDonorFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--donor", metavar="FILE", help="A donor from `prepare`, in place of --bam, --vcf and --reference."
+    ),
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Write nothing: check the inputs and show the depths.")
+]
 Regions = Annotated[
     Path | None,
     typer.Option(

@@ -10,11 +10,13 @@ import typer
 from clonesmith.cli.options import (
     Aligner,
     AlignerIndex,
+    DryRun,
     Force,
     Json,
     OptionalBam,
     OptionalFasta,
     OptionalVcf,
+    PreparedDonorFile,
     ReadFormat,
     Regions,
     Threads,
@@ -32,9 +34,7 @@ def simulate(
     bam: OptionalBam = None,
     vcf: OptionalVcf = None,
     reference: OptionalFasta = None,
-    donor: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A donor from `prepare`, in place of the three above.")
-    ] = None,
+    donor: PreparedDonorFile = None,
     counts_only: Annotated[
         bool,
         typer.Option("--counts-only", help="Draw read counts, logR and BAF, with no donor and no reads."),
@@ -68,9 +68,7 @@ def simulate(
         int | None, typer.Option(min=0, max=2**63 - 1, help="Overrides the design's seed.")
     ] = None,
     threads: Threads = 1,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Check the inputs and show the depth budget.")
-    ] = False,
+    dry_run: DryRun = False,
     force: Force = False,
     as_json: Json = False,
 ) -> None:

@@ -11,11 +11,13 @@ import typer
 from clonesmith.cli.options import (
     Aligner,
     AlignerIndex,
+    DryRun,
     Force,
     Json,
     OptionalBam,
     OptionalFasta,
     OptionalVcf,
+    PreparedDonorFile,
     ReadFormat,
     Regions,
     Seed,
@@ -41,9 +43,7 @@ def spike(
     reference: OptionalFasta = None,
     vcf: OptionalVcf = None,
     sample: VcfSample = None,
-    donor: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A donor from `prepare`, in place of the four above.")
-    ] = None,
+    donor: PreparedDonorFile = None,
     vaf: Annotated[
         list[str] | None,
         typer.Option(metavar="X", help="Give every variant this VAF (0.01 or 1%). Repeat it for a series."),
@@ -61,15 +61,14 @@ def spike(
     aligner_index: AlignerIndex = None,
     seed: Seed = 1,
     threads: Threads = 1,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Write nothing, and show each site's chance of enough reads.")
-    ] = False,
+    dry_run: DryRun = False,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Add a list of variants to a BAM, each at its own allele fraction."""
-    if not ((depth is None or 0 < depth <= 1e7) and 0 <= normal_depth <= 1e7):
-        raise UsageError("--depth must be above 0, --normal-depth at least 0, and neither above 10,000,000")
+    """Add a list of variants to a BAM, each at its own allele fraction.
+
+    With --dry-run, show each site's chance of enough reads.
+    """
     if outdir is None and not dry_run:
         raise UsageError("give --outdir")
 
@@ -104,7 +103,7 @@ def _warn(runs: list[dict[str, Any]], asked_depth: float | None) -> None:
         log.warning("no read covers %d of the variants; truth/events.tsv names them", uncovered)
     thinnest = min(runs, key=lambda run: run["samples"]["tumour"]["depth"])
     used = sum(sample["depth"] for sample in thinnest["samples"].values()) / thinnest["donor_depth"]
-    if asked_depth is None and used < 0.99 and "(duplication)" in thinnest["limited_by"]:
+    if asked_depth is None and used < 0.99 and thinnest["limited_by_type"] == "duplication":
         log.warning("the depth is limited by %s; --top-up keeps it whole", thinnest["limited_by"])
 
 

@@ -22,6 +22,7 @@ MAX_SAMPLES = 100
 MAX_SMALL_VARIANTS = 5_000_000
 MAX_STRUCTURAL_EVENTS = 10_000
 MAX_COPIES = 1_000
+MAX_DEPTH = 10_000_000
 MAX_ALLELE = 1_000
 MAX_INSERTION = 1_000_000
 TUMOUR, NORMAL = "tumour", "normal"
@@ -45,7 +46,7 @@ def _fold(value: Any) -> Any:
 
 
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_percentage)]
-Fold = Annotated[float, Field(ge=0, le=10_000_000), BeforeValidator(_fold)]
+Fold = Annotated[float, Field(ge=0, le=MAX_DEPTH), BeforeValidator(_fold)]
 Weight = Annotated[float, Field(ge=0), BeforeValidator(_percentage)]
 Haplotype = Annotated[int, Field(ge=1, le=2, description="1 is the first allele of a phased genotype.")]
 Copy = Annotated[int, Field(ge=1, le=MAX_COPIES, description="Which copy of the haplotype, oldest first.")]
