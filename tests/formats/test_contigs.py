@@ -6,7 +6,7 @@ from clonesmith.formats.genome import Contigs
 @pytest.mark.parametrize(
     ("names", "found"),
     [
-        (["chr22", "chrX", "chrY", "chrM"], {"22": 0, "23": 1, "x": 1, "24": 2, "MT": 3, "21": None}),
+        (["chr22", "chrX", "chrY", "chrM"], {"22.0": 0, "23": 1, "x": 1, "24": 2, "MT": 3, "21": None}),
         (["22", "23", "24"], {"chr22": 0, "chrX": 1, "Y": 2}),
         (["chr23", "chr24", "chrX"], {"23": 0, "24": 1, "X": 2, "Y": None}),
         (["23", "24", "25"], {"chr23": 0, "X": None, "Y": None}),

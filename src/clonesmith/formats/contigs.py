@@ -1,5 +1,6 @@
 """The spellings of one contig."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -10,8 +11,8 @@ _LAST_HUMAN_NUMBER = 26  # PLINK's for the mitochondrion
 
 @cache
 def plain_key(name: str) -> str:
-    """One key for `chr20` and `20`, and for `chrM` and `MT`."""
-    bare = name.upper().removeprefix("CHR")
+    """One key for `chr20`, `20` and a spreadsheet's `20.0`, and for `chrM` and `MT`."""
+    bare = re.sub(r"^(\d+)\.0$", r"\1", name.upper().removeprefix("CHR"))
     return "MT" if bare == "M" else bare
 
 

@@ -33,7 +33,7 @@ def read_maf(path: Path, *, evidence: bool = False) -> Mutations:
     if any(table[name].dtype.kind != "i" for name in POSITIONS if name in table):
         table = _without_filler(_read_columns(path, header, list(header.positions)), header)
     sample = _recode(table["Tumor_Sample_Barcode"], str.strip)
-    contig = _recode(table["Chromosome"], lambda name: name.strip().removesuffix(".0"))
+    contig = _recode(table["Chromosome"], str.strip)
     for column in (sample, contig):
         refuse_rows(path, column, column == "", "empty; the row may be cut short")
     effect = _recode(table["Variant_Classification"], _effect)
