@@ -14,6 +14,7 @@ from clonesmith.formats.outputs import staged_folder
 from clonesmith.formats.pyclone import ReadCounts, read_counts
 from clonesmith.formats.tables import write_table
 from clonesmith.scoring.answers import Answer, Composition, count_lineages
+from clonesmith.scoring.truth_files import write_hard_answer
 
 _SLACK = 0.05  # of the trunk's prevalence: how far children may exceed their parent, for noise
 _MANY_OUTLIERS = 0.3
@@ -85,20 +86,7 @@ def _check_names(path: Path, samples: Sequence[str]) -> None:
 
 def write_answer(folder: Path, answer: Answer) -> None:
     """Write what `reconstruct` returns. 2B.txt holds memberships, which with 3A.txt answer 3B too."""
-    assert answer.clusters is not None and answer.parents is not None
     assert isinstance(answer.coclustering, np.ndarray)
-    row = "\t".join(["%.6f"] * len(answer.parents))
-    files: dict[str, Sequence[object]] = {
-        "2A": (answer.clusters + 1).tolist(),
-        "2B": [row % tuple(shares) for shares in answer.coclustering.tolist()],
-        "3A": [f"{cluster}\t{parent + 1}" for cluster, parent in enumerate(answer.parents, 1)],
-    }
-    for name, sample in answer.samples.items():
-        assert sample.counts is not None and sample.prevalences is not None
-        stem = f"{name}." if len(answer.samples) > 1 else ""
-        clusters = enumerate(zip(sample.counts, sample.prevalences, strict=True), 1)
-        files[f"{stem}1A"], files[f"{stem}1B"] = [f"{sample.purity:.6g}"], [sample.lineages]
-        files[f"{stem}1C"] = [f"{cluster}\t{count}\t{share:.6g}" for cluster, (count, share) in clusters]
     folder.mkdir(parents=True, exist_ok=True)
-    for name, lines in files.items():
-        (folder / f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    write_hard_answer(folder, answer)
+    np.savetxt(folder / "2B.txt", answer.coclustering, fmt="%.6f", delimiter="\t")

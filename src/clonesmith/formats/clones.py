@@ -1,5 +1,6 @@
 """A truth folder's clones.tsv: the tree, and each clone's share of the cells of each sample."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +13,16 @@ class Clones(NamedTuple):
     parents: dict[str, str | None]
     prevalences: dict[str, dict[str, float]]  # sample -> clone -> share of all cells, descendants included
 
-    def purities(self) -> dict[str, float]:
-        roots = [clone for clone, parent in self.parents.items() if parent is None]
-        return {
-            sample: min(1.0, sum(shares.get(root, 0.0) for root in roots))
-            for sample, shares in self.prevalences.items()
-        }
+
+def purities_of(
+    parents: Mapping[str, str | None], prevalences: Mapping[str, Mapping[str, float]]
+) -> dict[str, float]:
+    """Each sample's share of tumour cells, which is that of the roots together."""
+    roots = [clone for clone, parent in parents.items() if parent is None]
+    return {
+        sample: min(1.0, sum(shares.get(root, 0.0) for root in roots))
+        for sample, shares in prevalences.items()
+    }
 
 
 def write_clones(path: Path, clones: Clones) -> None:
@@ -32,8 +37,9 @@ def write_clones(path: Path, clones: Clones) -> None:
 def read_clones(path: Path) -> Clones:
     table = read_written(path, _COLUMNS)
     table["prevalence"] = numbers(path, table["prevalence"])
-    clones = Clones({}, {})
+    parents: dict[str, str | None] = {}
+    prevalences: dict[str, dict[str, float]] = {}
     for clone, parent, sample, share in zip(*(table[name].tolist() for name in _COLUMNS), strict=True):
-        clones.parents[clone] = parent or None
-        clones.prevalences.setdefault(sample, {})[clone] = share
-    return clones
+        parents[clone] = parent or None
+        prevalences.setdefault(sample, {})[clone] = share
+    return Clones(parents, prevalences)

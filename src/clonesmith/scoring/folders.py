@@ -44,7 +44,7 @@ def read_truth(folder: Path) -> Truth:
     if truth.real is not None:
         _read_hard(truth, found, int(truth.real.sum()), "True calls")
     if (folder / CLONE_NAMES).is_file() and truth.parents is not None:
-        with open_text(folder / CLONE_NAMES) as text:
+        with open_text(folder / CLONE_NAMES) as text:  # not `read_written`, since pandas is slow to import
             names = [cell_text(row[-1]) for row in csv.reader(text, delimiter="\t") if row][1:]
         truth.names = names if len(names) == len(truth.parents) else ()
     return truth

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clonesmith.formats.clones import purities_of
 from clonesmith.formats.tables import write_table
-from clonesmith.scoring.answers import Composition, Site, Truth, count_lineages, prune
+from clonesmith.scoring.answers import Answer, Composition, Site, Truth, count_lineages, prune
 
 CLONE_NAMES = "truth.clusters.tsv"
 Parents = Mapping[str, str | None]
@@ -32,10 +33,10 @@ def build_truth(calls: Sequence[Call], parents: Parents, prevalences: Prevalence
     clusters = np.array([number[clone] for clone in clones], dtype=np.int64)
     counts = np.bincount(clusters, minlength=len(names))
     false_row = [len(calls) - len(clones)] if len(calls) > len(clones) else []
-    roots = [clone for clone, parent in parents.items() if parent is None]
+    purities = purities_of(parents, prevalences)
     samples = {}
     for sample, shares in prevalences.items():
-        purity = min(1.0, sum(shares.get(root, 0.0) for root in roots))
+        purity = purities[sample]
         rows = np.array([shares.get(name, 0.0) for name in names] + [0.0] * len(false_row)).clip(0, 1)
         lineages = count_lineages(rows, purity, len(prevalences))
         samples[sample] = Composition(purity, lineages, np.array([*counts, *false_row], np.int64), rows)
@@ -57,18 +58,25 @@ def write_smchet_truth(
     With several samples, the files of sub-challenge 1 are truth.<sample>.1A.txt and so on.
     """
     truth = build_truth(calls, parents, prevalences)
-    assert truth.clusters is not None and truth.parents is not None
-    for sample, part in truth.samples.items():
-        assert part.counts is not None and part.prevalences is not None
-        stem = f"truth.{sample}" if len(truth.samples) > 1 else "truth"
-        rows = enumerate(zip(part.counts, part.prevalences, strict=True), 1)
-        _write(folder / f"{stem}.1A.txt", [f"{part.purity:.12g}"])
-        _write(folder / f"{stem}.1B.txt", [part.lineages])
-        _write(folder / f"{stem}.1C.txt", (f"{row}\t{count}\t{share:.12g}" for row, (count, share) in rows))
-    _write(folder / "truth.2A.txt", (truth.clusters + 1).tolist())
-    _write(folder / "truth.3A.txt", (f"{row}\t{parent + 1}" for row, parent in enumerate(truth.parents, 1)))
+    write_hard_answer(folder, truth, prefix="truth.", digits=12)
     _write(folder / "truth.scoring.vcf", _vcf_lines(calls, list(prevalences)))
     write_table(folder / CLONE_NAMES, ("cluster", "clone"), enumerate(truth.names, 1))
+
+
+def write_hard_answer(folder: Path, answer: Answer, *, prefix: str = "", digits: int = 6) -> None:
+    """1A, 1B, 1C, 2A and 3A. With several samples, the first three have the sample's name after the prefix."""
+    assert answer.clusters is not None and answer.parents is not None
+    for sample, part in answer.samples.items():
+        assert part.counts is not None and part.prevalences is not None
+        stem = f"{prefix}{sample}." if len(answer.samples) > 1 else prefix
+        rows = enumerate(zip(part.counts, part.prevalences, strict=True), 1)
+        _write(folder / f"{stem}1A.txt", [f"{part.purity:.{digits}g}"])
+        _write(folder / f"{stem}1B.txt", [part.lineages])
+        _write(
+            folder / f"{stem}1C.txt", (f"{row}\t{count}\t{share:.{digits}g}" for row, (count, share) in rows)
+        )
+    _write(folder / f"{prefix}2A.txt", (answer.clusters + 1).tolist())
+    _write(folder / f"{prefix}3A.txt", (f"{row}\t{above + 1}" for row, above in enumerate(answer.parents, 1)))
 
 
 def _write(path: Path, lines: Iterable[object]) -> None:

@@ -8,18 +8,16 @@ import pandas as pd
 import pysam
 
 from clonesmith.errors import InputError
-from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.battenberg import Segment, write_battenberg
-from clonesmith.formats.bed import by_key, read_bed
-from clonesmith.formats.clones import read_clones
+from clonesmith.formats.bed import read_bed
+from clonesmith.formats.clones import purities_of, read_clones
 from clonesmith.formats.contigs import ContigKey, is_autosome, key_for
 from clonesmith.formats.copy_number import read_copy_number, read_purity
 from clonesmith.formats.plain_numbers import read_numbers
-from clonesmith.formats.text import open_text
 from clonesmith.scoring.simulated import genome_key, read_simulated
+from clonesmith.study.caller_inputs import link_reads, write_unphased
 from clonesmith.study.entries import PERFECT, TRUTH
 from clonesmith.study.outcome import OK, Outcome
-from clonesmith.study.plan import PREPARE
 from clonesmith.study.plugins import Job
 from clonesmith.study.snvs import Snvs, read_caller_snvs, respelled, single_bases
 from clonesmith.study.tasks import Place, Settings, write_json
@@ -53,7 +51,7 @@ def _call_snvs(settings: Settings, place: Place, folder: Path) -> Outcome:
         read_caller_snvs(simulation / "truth" / "truth.scoring.vcf", samples, key).write(folder)
         return Outcome()
     job = Job(settings["entry"], place, folder / "run")
-    variables = _link_reads(job, settings, {sample: sample for sample in samples})
+    variables = link_reads(job, settings, {sample: sample for sample in samples})
 
     def read() -> None:
         default = "calls.vcf.gz" if (job.output / "calls.vcf.gz").exists() else "calls.vcf"
@@ -81,45 +79,13 @@ def _baseline_snvs(job: Job, samples: list[str]) -> Path:
     return calls
 
 
-def _link_reads(job: Job, settings: Settings, tumours: dict[str, str]) -> dict[str, object]:
-    """Give the job its BAMs, reference and regions, and return the variables that describe them."""
-    place = job.place
-    simulation, prepared = place.needs / settings["simulation"], place.needs / PREPARE
-    for name, sample in tumours.items():
-        job.link(f"{name}.bam", simulation / f"{sample}.bam")
-    job.link("normal.bam", place.file(settings.get("normal_bam")) or simulation / "normal.bam")
-    unpacked = prepared / "reference.fa"
-    job.link("reference.fa", unpacked if unpacked.exists() else place.files / settings["reference"])
-    for name in ("reference.fa.fai", "reference.dict"):
-        job.link(name, prepared / name)
-    with pysam.AlignmentFile(str(job.input / "normal.bam")) as normal:
-        names = [group["SM"] for group in normal.header.to_dict().get("RG", []) if "SM" in group]
-        contigs = normal.references
-    if regions := place.file(settings["regions"]):
-        _write_regions(job.input / "regions.bed", regions, contigs)
-    return {
-        "SEED": settings["seed"],
-        "TUMOURS": " ".join(tumours),
-        "NORMAL_NAME": next(iter(names), "normal"),
-        "REGIONS": "input/regions.bed" if regions else "",
-    }
-
-
-def _write_regions(path: Path, regions: Path, contigs: tuple[str, ...]) -> None:
-    """Plain, merged and spelled as in the BAMs, which outside callers insist on."""
-    key = key_for(contigs)
-    bed = by_key(read_bed(regions), key)
-    lines = (f"{contig}\t{start}\t{end}\n" for contig in contigs for start, end in bed.get(key(contig), ()))
-    path.write_text("".join(lines), encoding="utf-8")
-
-
 def _call_copy_number(settings: Settings, place: Place, folder: Path) -> Outcome:
     """Each sample is called alone. The first failure is the task's outcome."""
     purities, outcomes = dict[str, float](), dict[str, Outcome]()
     simulated = place.needs / settings["simulation"] / "truth"
     key = _contig_key(simulated.parent)
     is_truth = settings["entry"].get("builtin") == TRUTH
-    known = read_clones(simulated / "clones.tsv").purities() if is_truth else {}
+    known = purities_of(*read_clones(simulated / "clones.tsv")) if is_truth else {}
     for sample in settings["samples"]:
         if known:
             _keep_segments(segments_path(simulated, sample), segments_path(folder, sample), key)
@@ -146,9 +112,9 @@ def _call_sample(
     simulation = job.place.needs / settings["simulation"]
     variables: dict[str, object] = {"SEED": settings["seed"]}
     if settings["reads"]:
-        variables = _link_reads(job, settings, {"tumour": sample})
+        variables = link_reads(job, settings, {"tumour": sample})
         germline = job.place.file(settings.get("germline")) or simulation / "truth" / "germline.vcf.gz"
-        _write_unphased(job.input / "germline.vcf", germline)
+        write_unphased(job.input / "germline.vcf", germline)
     else:
         snps = pd.read_csv(simulation / "snps.tsv.gz", sep="\t", dtype=str, keep_default_na=False)
         snps[snps["sample"] == sample].assign(sample="tumour").to_csv(
@@ -181,16 +147,6 @@ def _baseline_copy_number(job: Job, simulation: Path, sample: str, key: ContigKe
         calls = call_copy_number(snps, vafs=(reads[:, 1], reads.sum(axis=1)))
     write_battenberg(job.output / "segments.txt", calls.segments)
     (job.output / "purity.txt").write_text(f"{calls.purity:.6g}\n", encoding="ascii")
-
-
-def _write_unphased(path: Path, germline: Path) -> None:
-    """The phase that a simulation used is part of its truth."""
-    with open_text(germline) as source, open(path, "w", encoding="utf-8") as target:
-        for line in source:
-            fields = line.split("\t", vcf.FIRST_SAMPLE)
-            if line[0] != "#":
-                fields[-1] = fields[-1].replace("1|0", "0/1").replace("|", "/")
-            target.write("\t".join(fields))
 
 
 def _read_called_purity(output: Path) -> float:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
-from clonesmith.tumour.design import MAX_SMALL_VARIANTS, Design, DesignFault, Fold, Share, _Model
+from clonesmith.tumour.design import MAX_SMALL_VARIANTS, Design, DesignFault, Fold, Share, StrictModel
 
 FORMAT_VERSION = 1
 NO_ERROR = "none"
@@ -46,7 +46,7 @@ Seed = Annotated[int, Field(ge=0, le=2**31 - 1)]
 CopyNumberError = Annotated[str, StringConstraints(pattern=r"^(none|ploidy|(gain|loss|mix)-([1-9]\d?|100))$")]
 
 
-class Entry(_Model):
+class Entry(StrictModel):
     """An SNV caller, a copy-number caller or a method."""
 
     name: Name
@@ -66,7 +66,7 @@ class Entry(_Model):
         return {"name": fields.strip().lower()} if isinstance(fields, str) else fields
 
 
-class DonorPaths(_Model):
+class DonorPaths(StrictModel):
     """The normal sample that the tumours are made from."""
 
     bam: Path
@@ -74,7 +74,7 @@ class DonorPaths(_Model):
     sample: str | None = None
 
 
-class RealTumour(_Model):
+class RealTumour(StrictModel):
     """A sequenced tumour, and the reconstruction that stands as its truth."""
 
     bam: Path
@@ -85,7 +85,7 @@ class RealTumour(_Model):
     ploidy: float = Field(default=2, gt=0, le=20)
 
 
-class TumourEntry(_Model):
+class TumourEntry(StrictModel):
     name: Name
     preset: str | None = None
     design: Path | None = None
@@ -120,7 +120,7 @@ class TumourEntry(_Model):
 Entries = Annotated[list[Entry], BeforeValidator(_listed), Field(min_length=1)]
 
 
-class Study(_Model):
+class Study(StrictModel):
     """A benchmark. Without a donor, its tumours are simulated as counts only."""
 
     version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)

@@ -8,7 +8,7 @@ import numpy as np
 
 from clonesmith.errors import InputError
 from clonesmith.formats import vcf_lines as vcf
-from clonesmith.formats.clones import Clones
+from clonesmith.formats.clones import purities_of
 from clonesmith.formats.contigs import ContigKey, is_autosome, key_for
 from clonesmith.formats.copy_number import read_copy_number
 from clonesmith.scoring.answers import Truth
@@ -112,7 +112,7 @@ def _read_simulation(folder: Path) -> Known:
         if len(site.ref) == 1 and presence.within(simulated.prevalences)[0] > 0
         for snv in single_bases(site, simulated.key)
     }
-    purities = Clones(simulated.parents, simulated.prevalences).purities()
+    purities = purities_of(simulated.parents, simulated.prevalences)
     ploidies = {name: mean_ploidy(folder / f"battenberg.{name}.txt", simulated.key) for name in purities}
     return Known(clones, simulated.parents, simulated.prevalences, purities, ploidies)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from clonesmith.errors import InputError
 from clonesmith.formats.annotated_vcf import read_annotated_vcf
-from clonesmith.formats.clones import read_clones
+from clonesmith.formats.clones import purities_of, read_clones
 from clonesmith.formats.mutations import Mutations
 from clonesmith.formats.run_record import read_run_record
 
@@ -15,7 +15,7 @@ def read_truth(folder: Path) -> Mutations:
     """The variants that some cell of a sample carries; `clonal` is whether all its tumour cells do."""
     if (folder / "run.json").is_file():
         read_run_record(folder / "run.json")  # refuses a newer format
-    purity = read_clones(folder / "clones.tsv").purities()
+    purity = purities_of(*read_clones(folder / "clones.tsv"))
     mutations = read_annotated_vcf(folder / "somatic.vcf.gz", extra=("CP",))
     rows = mutations.rows
     if rows["CP"].isna().any() or not set(mutations.samples) <= purity.keys():

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from clonesmith.errors import InputError
+from clonesmith.errors import InputError, UsageError
 from clonesmith.tumour.trees import Ancestry
 
 FORMAT_VERSION = 1
@@ -60,6 +60,14 @@ RearrangementType = Annotated[
 ]
 
 
+def check_depth_options(tumour: float | None, normal: float | None) -> None:
+    """For a command that puts --depth and --normal-depth in a design."""
+    if not ((tumour is None or 0 < tumour <= MAX_DEPTH) and (normal is None or 0 <= normal <= MAX_DEPTH)):
+        raise UsageError(
+            f"--depth must be above 0, --normal-depth at least 0, and neither above {MAX_DEPTH:,}"
+        )
+
+
 class DesignFault(ValueError):
     """Parts of a design that disagree, and where in it to look."""
 
@@ -78,7 +86,7 @@ def _tidy(fields: Any) -> Any:
     return tidy
 
 
-class _Model(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         allow_inf_nan=False,
@@ -90,7 +98,7 @@ class _Model(BaseModel):
     _tidy = model_validator(mode="before")(_tidy)
 
 
-class RandomVariants(_Model):
+class RandomVariants(StrictModel):
     """Small variants at random places in the regions."""
 
     type: Literal["snvs", "doublets", "indels"]
@@ -100,7 +108,7 @@ class RandomVariants(_Model):
     haplotype: Haplotype | None = None
 
 
-class _OnOneCopy(_Model):
+class _OnOneCopy(StrictModel):
     haplotype: Haplotype | None = None
     nth_copy: Copy | None = Field(default=None, alias="copy")
 
@@ -121,7 +129,7 @@ class CopyChange(_OnOneCopy):
     region: Region
 
 
-class Wgd(_Model):
+class Wgd(StrictModel):
     """Every chromosome is doubled."""
 
     type: Literal["wgd"]
@@ -134,7 +142,7 @@ class Rearrangement(_OnOneCopy):
     region: Region
 
 
-class Translocation(_Model):
+class Translocation(StrictModel):
     """Two chromosomes swap what follows two positions."""
 
     type: Literal["translocation"]
@@ -147,7 +155,7 @@ class Translocation(_Model):
     inverted: bool = Field(default=False, description="Join the two left parts, and the two right parts.")
 
 
-class Join(_Model):
+class Join(StrictModel):
     """One junction alone, as a caller reports it. Copy number does not change, and the two other ends stay free."""
 
     type: Literal["junction"]
@@ -171,7 +179,7 @@ class Insertion(_OnOneCopy):
     ]
 
 
-class RandomRearrangements(_Model):
+class RandomRearrangements(StrictModel):
     """Rearrangements with their breakpoints at random places in the regions."""
 
     type: Literal["svs"]
@@ -204,27 +212,27 @@ AnyEvent = (
 Event = Annotated[AnyEvent, Field(discriminator="type"), BeforeValidator(_tidy)]
 
 
-class Clone(_Model):
+class Clone(StrictModel):
     name: CloneName
     parent: CloneName | None = None
     prevalence: Share | None = Field(default=None, description="Share of all cells, descendants included.")
     events: list[Event] = Field(default=[], description="In the order in which they happened.")
 
 
-class Sample(_Model):
+class Sample(StrictModel):
     name: SampleName
     depth: Fold | None = None
     prevalence: dict[str, Share] | None = Field(default=None, description="By clone; one left out is absent.")
 
 
-class Depth(_Model):
+class Depth(StrictModel):
     """Means over the regions, as samtools depth counts."""
 
     tumour: Fold | None = Field(default=None, description="If left out, the most that the donor allows.")
     normal: Fold | None = Field(default=None, description="If left out, half the tumour's; 0 for no normal.")
 
 
-class Design(_Model):
+class Design(StrictModel):
     """A tumour to simulate."""
 
     version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
