@@ -133,6 +133,7 @@ def _list_presets() -> None:
 
 
 def _check(mode: str, given: dict[str, Any]) -> None:
+    from clonesmith.tumour.design import check_depth_options
     from clonesmith.tumour.recipes.parts import file_safe
 
     for other, options in _OWN_OPTIONS.items():
@@ -141,8 +142,7 @@ def _check(mode: str, given: dict[str, Any]) -> None:
                 raise UsageError(f"--{option.replace('_', '-')} goes with --{other}, not with --{mode}")
     if not 0 < given.get("purity", 1) <= 1:
         raise UsageError("--purity must be above 0 and at most 1")
-    if not (0 < given.get("depth", 1) <= 1e7 and 0 <= given.get("normal_depth", 0) <= 1e7):
-        raise UsageError("--depth must be above 0, --normal-depth at least 0, and neither above 10,000,000")
+    check_depth_options(given.get("depth"), given.get("normal_depth"))
     if "name" in given and (not given["name"] or file_safe(given["name"]) != given["name"]):
         raise UsageError("--name becomes a file name, so use letters, digits and, after the first, _ . + -")
 

@@ -11,13 +11,13 @@ Threads = Annotated[int, typer.Option("--threads", min=1, help="Worker processes
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the table.")]
 
 _BAM = typer.Option("--bam", metavar="BAM", help="The donor's reads: BAM or CRAM, sorted by position.")
-_VCF = typer.Option("--vcf", metavar="VCF", help="The donor's germline variants, phased or not.")
 _FASTA = typer.Option("--reference", metavar="FASTA", help="The reference that the reads are aligned to.")
 Bam = Annotated[Path, _BAM]
-Vcf = Annotated[Path, _VCF]
 Fasta = Annotated[Path, _FASTA]
 OptionalBam = Annotated[Path | None, _BAM]
-OptionalVcf = Annotated[Path | None, _VCF]
+OptionalVcf = Annotated[
+    Path | None, typer.Option("--vcf", metavar="VCF", help="The donor's germline variants, phased or not.")
+]
 OptionalFasta = Annotated[Path | None, _FASTA]
 VcfSample = Annotated[
     str | None, typer.Option("--sample", help="The donor's column in the VCF, if the BAM does not name it.")

@@ -25,7 +25,7 @@ from clonesmith.simulate.run import LabelledDonor, earlier_outputs, fingerprint_
 from clonesmith.spike.changes import LOSS_FLANK, Change, plan_changes
 from clonesmith.spike.lineages import arrange
 from clonesmith.spike.sites import locate, spans_of
-from clonesmith.tumour.design import MAX_DEPTH, NORMAL, TUMOUR, Design
+from clonesmith.tumour.design import NORMAL, TUMOUR, Design, check_depth_options
 from clonesmith.tumour.host import Host
 from clonesmith.tumour.recipes.writing import design_text
 from clonesmith.workspace import stamp, workspace
@@ -47,10 +47,7 @@ class Spiking:
     seed: int = 1
 
     def __post_init__(self) -> None:
-        if not ((self.depth is None or 0 < self.depth <= MAX_DEPTH) and 0 <= self.normal_depth <= MAX_DEPTH):
-            raise UsageError(
-                f"--depth must be above 0, --normal-depth at least 0, and neither above {MAX_DEPTH:,}"
-            )
+        check_depth_options(self.depth, self.normal_depth)
 
 
 class Run(NamedTuple):
