@@ -306,3 +306,9 @@ def test_pairs_need_the_panels_size(write):
     assert read_pairs(path, 0.8).expected.tolist() == pytest.approx([8] * 5)
     with pytest.raises(UsageError, match="--panel-mb"):
         read_pairs(path)
+
+
+def test_unclassified_rows_are_not_left_out_in_silence(write, caplog):
+    maf = write("a.maf", MAF.replace("Splice_Site", "").replace("Frame_Shift_Del", "NA"))
+    assert counts([maf])["007"] == 3
+    assert "2 of 10 rows have no Variant_Classification" in caplog.text

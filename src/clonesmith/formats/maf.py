@@ -1,5 +1,6 @@
 """Mutation Annotation Format, as the GDC, cBioPortal, vcf2maf and spreadsheets write it."""
 
+import logging
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +25,7 @@ POSITIONS = ("Start_Position", "End_Position")
 VERBATIM = ("Tumor_Sample_Barcode", *POSITIONS)  # as a category, read_csv would turn sample 007 into 7
 NOT_SOMATIC = ("germline", "loh", "wildtype")
 BLANK = ("", ".", "-", "NA", "N/A", "NaN", "nan", "__UNKNOWN__")
+log = logging.getLogger(__name__)
 
 
 def read_maf(path: Path, *, evidence: bool = False) -> Mutations:
@@ -39,6 +41,13 @@ def read_maf(path: Path, *, evidence: bool = False) -> Mutations:
     effect = _recode(table["Variant_Classification"], _effect)
     unknown = "not a MAF classification; use one such as Missense_Mutation or Silent"
     refuse_rows(path, table["Variant_Classification"], effect == "?", unknown)
+    if unclassified := _is_one_of(table["Variant_Classification"], tuple(map(str.lower, BLANK))).sum():
+        log.warning(
+            "%s: %d of %d rows have no Variant_Classification, so only --effects all or other counts them",
+            path,
+            unclassified,
+            len(table),
+        )
     start, end = (_positions(path, table.get(name, table["Start_Position"])) for name in POSITIONS)
     rows = pd.DataFrame(
         {
