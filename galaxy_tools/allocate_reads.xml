@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="allocate_reads.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_BAM@

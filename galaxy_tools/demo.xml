@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="demo.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 demo.py --outdir out @THREADS@ $option('--seed', $seed) > '$checks' &&

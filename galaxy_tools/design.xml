@@ -30,7 +30,7 @@
             <expand macro="regions" label="Fit to the donor's regions" help="Choose these unless the donor is a whole human genome: for example 'Synthetic donor: regions'. The design's events are then moved to where there are reads."/>
         </xml>
     </macros>
-    <expand macro="requirements" launcher="design_tumour.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 #if $tumour.kind == 'clones'
@@ -277,6 +277,22 @@
                             <param name="position2" value="chr2:900"/>
                         </conditional>
                     </repeat>
+                    <repeat name="events">
+                        <conditional name="event">
+                            <param name="type" value="junction"/>
+                            <param name="position1" value="chr1:3,000"/>
+                            <param name="position2" value="chr2:2000"/>
+                            <param name="strands" value="--"/>
+                        </conditional>
+                    </repeat>
+                    <repeat name="events">
+                        <conditional name="event">
+                            <param name="type" value="insertion"/>
+                            <param name="position" value="chr2:3000"/>
+                            <param name="sequence" value="GATTACA&#10;ttag gc"/>
+                            <param name="haplotype" value="2"/>
+                        </conditional>
+                    </repeat>
                 </repeat>
             </conditional>
             <output name="design" ftype="yaml">
@@ -285,6 +301,8 @@
                     <has_text text="prevalence: 0.35"/>
                     <has_text text="{uv: 2.0}"/>
                     <has_text text="['chr1:500', 'chr2:900']"/>
+                    <has_text_matching expression="type: junction\b[^}]*strands: '?--"/>
+                    <has_text text="sequence: GATTACATTAGGC"/>
                 </assert_contents>
             </output>
         </test>
@@ -322,13 +340,45 @@
                 <param name="kind" value="like"/>
                 <param name="like" value="battenberg.tsv" ftype="tabular"/>
                 <param name="purity" value="65"/>
+                <param name="snvs" value="calls.vcf" ftype="vcf"/>
+                <param name="svs" value="junctions.vcf" ftype="vcf"/>
+                <param name="vcf" value="germline.vcf" ftype="vcf"/>
+                <expand macro="test_reference"/>
             </conditional>
             <output name="design" ftype="yaml">
                 <assert_contents>
                     <has_text text="prevalence: 0.65"/>
                     <has_text_matching expression="type: gain, .*region: .chr1:1-2000."/>
+                    <has_text text="type: variant" n="10"/>
+                    <has_text text="['chr2:1000', 'chr2:1501']"/>
                 </assert_contents>
             </output>
+        </test>
+        <test expect_num_outputs="1">
+            <conditional name="tumour">
+                <param name="kind" value="growth"/>
+                <param name="cells" value="300"/>
+                <param name="selection" value="0.5"/>
+                <param name="clonal_snvs" value="123"/>
+                <param name="biopsies" value="2"/>
+                <param name="min_frequency" value="0.2"/>
+            </conditional>
+            <output name="design" ftype="yaml">
+                <assert_contents>
+                    <has_text_matching expression="count: 12[3-9]"/>
+                    <has_text text="name: R2"/>
+                    <not_has_text text="name: R3"/>
+                </assert_contents>
+            </output>
+        </test>
+        <test expect_num_outputs="1">
+            <conditional name="tumour">
+                <param name="kind" value="frequencies"/>
+                <param name="frequencies" value="frequencies.tsv" ftype="tabular"/>
+                <param name="unit" value="vaf"/>
+            </conditional>
+            <!-- A VAF of 0.3 is one copy in 60% of the cells. -->
+            <expand macro="has_match" name="design" expression="name: R2[^}]*: 0\.8\b[^}]*: 0\.6\b"/>
         </test>
     </tests>
     <help><![CDATA[

@@ -3,11 +3,13 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="score_calls.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 #if sorted($truths.keys()) != sorted($calls.keys())
     echo "The truths and the calls must have the same names, one for each run. Run your caller over the whole collection of spiked reads." >&2 && exit 1;
+#elif len($truths.keys()) < 2
+    echo "A limit of detection needs two runs or more. For one run, use 'Score variant calls'." >&2 && exit 1;
 #else
     @LINK_REFERENCE@
     $link('regions.bed', $regions)
@@ -61,6 +63,21 @@
                 </assert_contents>
             </output>
             <expand macro="has_figure" name="Limit of detection"/>
+        </test>
+        <test expect_failure="true" expect_exit_code="1">
+            <param name="truths">
+                <collection type="list">
+                    <element name="only" value="truth.tar" ftype="tar"/>
+                </collection>
+            </param>
+            <param name="calls">
+                <collection type="list">
+                    <element name="only" value="calls.vcf" ftype="vcf"/>
+                </collection>
+            </param>
+            <assert_stderr>
+                <has_text text="needs two runs or more"/>
+            </assert_stderr>
         </test>
     </tests>
     <help><![CDATA[

@@ -5,19 +5,24 @@
     <token name="@TABLE@">tabular,tsv,csv</token>
     <token name="@VCF@">vcf,vcf_bgzip</token>
 
-    <xml name="requirements" tokens="launcher">
+    <xml name="requirements">
         <requirements>
             <requirement type="package" version="@TOOL_VERSION@">clonesmith</requirement>
             <yield/>
         </requirements>
-        <version_command>@LAUNCHER@ --version</version_command>
+        <required_files>
+            <include path="scripts/*.py" type="glob"/>
+        </required_files>
+        <!-- Every job runs this, and a launcher takes ten times as long to answer. -->
+        <version_command><![CDATA[python -c "import clonesmith; print('clonesmith', clonesmith.__version__)"]]></version_command>
     </xml>
 
     <!--
-    option: a flag with what the user typed, quoted, or nothing if the field is empty.
-    named:  a quoted path that ends in a dataset's name.
-    link:   gives a dataset, if there is one, a file name that means something in an error message.
-    linked: a flag with that file name, if it was linked.
+    option:     a flag with what the user typed, quoted, or nothing if the field is empty.
+    named:      a quoted path that ends in a dataset's name.
+    link:       gives a dataset, if there is one, a file name that means something in an error message.
+    link_reads: likewise, with Galaxy's index of a BAM, which calling the germline would otherwise build again.
+    linked:     a flag with that file name, if it was linked.
     -->
     <token name="@FUNCTIONS@"><![CDATA[
 #import shlex
@@ -26,6 +31,12 @@
 #if $dataset
 #silent $links.append($name)
 ln -s '$dataset' $name &&
+#end if
+#end def
+#def link_reads($name, $dataset)
+ln -s '$dataset' $name &&
+#if $dataset.is_of_type('bam')
+ln -s '$dataset.metadata.bam_index' ${name}.bai &&
 #end if
 #end def
 #def linked($flag, $name)
@@ -39,7 +50,7 @@ ${flag}=${shlex.quote(str($value))}
 #end if
 #end def
 #def named($folder, $dataset, $suffix='')
-#set $name = str($dataset.element_identifier).replace('/', '_').lstrip('.')[-60:].removesuffix($suffix)
+#set $name = str($dataset.element_identifier).replace('/', '_').lstrip('.').encode()[-200:].decode(errors='ignore').removesuffix($suffix)
 ${shlex.quote($folder + '/' + ($name or 'unnamed') + $suffix)}
 #end def
     ]]></token>
@@ -87,12 +98,7 @@ ${shlex.quote($folder + '/' + ($name or 'unnamed') + $suffix)}
     <xml name="bam" token_formats="bam,cram">
         <param argument="--bam" type="data" format="@FORMATS@" label="Donor's reads" help="A normal sample. With none of your own, run 'Make a synthetic donor'."/>
     </xml>
-    <token name="@LINK_BAM@"><![CDATA[
-ln -s '$bam' donor.bam &&
-#if $bam.is_of_type('bam')
-    ln -s '$bam.metadata.bam_index' donor.bam.bai &&
-#end if
-    ]]></token>
+    <token name="@LINK_BAM@">$link_reads('donor.bam', $bam)</token>
     <xml name="germline" token_help="Of the same person as the reads, and phased if possible. If left empty, they are called from the reads.">
         <param argument="--vcf" type="data" format="@VCF@" optional="true" label="Donor's germline variants" help="@HELP@"/>
     </xml>
@@ -109,7 +115,7 @@ $link($germline, $vcf)
 
     <xml name="reference_whens">
         <when value="history">
-            <param name="fasta" type="data" format="fasta" label="Reference genome"/>
+            <param name="fasta" argument="--reference" type="data" format="fasta" label="Reference genome"/>
         </when>
         <when value="cached">
             <param name="genome" type="select" label="Reference genome">
@@ -158,14 +164,14 @@ $linked('--reference', 'reference.fa')
     </xml>
     <token name="@UNPACK_TRUTH@"><![CDATA[python @SCRIPTS@/unpack_truth.py '$truth' simulated/truth &&]]></token>
     <xml name="truth_outputs" tokens="of">
-        <data name="truth" format="tar" from_work_dir="truth.tar" label="Truth, for the scoring tools (@OF@)"/>
-        <data name="somatic" format="vcf" from_work_dir="somatic.vcf" label="True small variants (@OF@)"/>
+        <data name="truth" format="tar" label="Truth, for the scoring tools (@OF@)"/>
+        <data name="somatic" format="vcf" label="True small variants (@OF@)"/>
         <expand macro="table" name="clones" file="out/truth/clones.tsv" label="True clones (@OF@)"/>
         <expand macro="table" name="events" file="out/truth/events.tsv" label="What became of each event (@OF@)"/>
     </xml>
     <token name="@PACK_TRUTH@"><![CDATA[
-tar -cf truth.tar -C out truth &&
-gzip -dc out/truth/somatic.vcf.gz > somatic.vcf
+tar -cf '$truth' -C out truth &&
+gzip -dc out/truth/somatic.vcf.gz > '$somatic'
     ]]></token>
 
     <!-- How calls are matched with a truth -->
@@ -229,14 +235,15 @@ $link($timing_file, $timing)
         <param argument="--depth-fraction" type="float" value="1" min="0.0001" max="1" label="Share of the design's depth to keep (0 to 1)" help="Runs at 0.5 and 0.25 are subsets of the full one, for a series of depths."/>
     </xml>
     <xml name="genome_outputs" tokens="of">
-        <data name="structural" format="vcf" from_work_dir="structural.vcf" label="True structural variants (@OF@)"/>
+        <data name="structural" format="vcf" label="True structural variants (@OF@)"/>
         <expand macro="table" name="copy_number" file="out/truth/copy_number.tsv" label="True copy number of each clone (@OF@)"/>
         <collection name="battenberg" type="list" label="True copy number in Battenberg's layout (@OF@)">
             <discover_datasets pattern="battenberg\.(?P&lt;designation&gt;.+)\.txt" directory="out/truth" format="tabular"/>
         </collection>
     </xml>
-    <token name="@UNZIP_STRUCTURAL@"><![CDATA[gzip -dc out/truth/structural.vcf.gz > structural.vcf]]></token>
+    <token name="@UNZIP_STRUCTURAL@"><![CDATA[gzip -dc out/truth/structural.vcf.gz > '$structural']]></token>
 
+    <!-- Galaxy copies from_work_dir, so a large output is written or moved to its dataset instead. -->
     <xml name="table" tokens="name,file,label">
         <data name="@NAME@" format="tabular" from_work_dir="@FILE@" label="@LABEL@">
             <yield/>

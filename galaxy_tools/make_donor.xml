@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="make_donor.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_REFERENCE@
@@ -20,7 +20,11 @@ $linked('--vcf', 'variants.vcf')
 $linked('--regions', 'regions.bed')
 $advanced.haplotypes
 > /dev/null &&
-gzip -dc out/germline.vcf.gz > germline.vcf
+#if $reference.source == 'none'
+    mv out/ref.fa '$fasta' &&
+#end if
+mv out/donor.bam '$reads' &&
+gzip -dc out/germline.vcf.gz > '$germline'
     ]]></command>
     <inputs>
         <conditional name="reference">
@@ -50,9 +54,9 @@ gzip -dc out/germline.vcf.gz > germline.vcf
         </section>
     </inputs>
     <outputs>
-        <data name="reads" format="bam" from_work_dir="out/donor.bam" label="Synthetic donor: reads"/>
-        <data name="germline" format="vcf" from_work_dir="germline.vcf" label="Synthetic donor: germline variants"/>
-        <data name="fasta" format="fasta" from_work_dir="out/ref.fa" label="Synthetic donor: reference genome">
+        <data name="reads" format="bam" label="Synthetic donor: reads"/>
+        <data name="germline" format="vcf" label="Synthetic donor: germline variants"/>
+        <data name="fasta" format="fasta" label="Synthetic donor: reference genome">
             <filter>reference['source'] == 'none'</filter>
         </data>
         <data name="covered" format="bed" from_work_dir="out/region.bed" label="Synthetic donor: regions"/>

@@ -3,11 +3,11 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="phase_variants.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 #for $number, $reads in enumerate($bam, 1)
-    $link('reads%d.bam' % $number, $reads)
+    $link_reads('reads%d.bam' % $number, $reads)
 #end for
 @LINK_GERMLINE@
 @LINK_REFERENCE@
@@ -21,7 +21,8 @@ $linked('--vcf', $germline)
 @REFERENCE@
 $linked('--ped', 'family.ped')
 $linked('--population-phase', 'population.vcf')
-$option('--sample', $sample) $rephase $collapse --seed $seed --output phased.vcf @THREADS@
+$option('--sample', $sample) $rephase $collapse --seed $seed --output phased.vcf @THREADS@ &&
+mv phased.vcf '$phased'
     ]]></command>
     <inputs>
         <param argument="--bam" type="data" format="bam" multiple="true" label="Reads" help="The donor's, of any kind: paired-end, mate-pair or long. Add the parents' if you have them."/>
@@ -35,7 +36,7 @@ $option('--sample', $sample) $rephase $collapse --seed $seed --output phased.vcf
         <expand macro="seed"/>
     </inputs>
     <outputs>
-        <data name="phased" format="vcf" from_work_dir="phased.vcf" label="Phased variants (${on_string})"/>
+        <data name="phased" format="vcf" label="Phased variants (${on_string})"/>
         <expand macro="table" name="sets" file="phased.sets.tsv" label="Phase sets after each stage (${on_string})"/>
     </outputs>
     <tests>
@@ -44,6 +45,9 @@ $option('--sample', $sample) $rephase $collapse --seed $seed --output phased.vcf
             <expand macro="test_reference"/>
             <expand macro="has_match" name="phased" expression="\t(0\|1|1\|0):"/>
             <expand macro="has_match" name="sets" expression="reads\t\d+"/>
+            <assert_command>
+                <has_text text="reads1.bam.bai"/>
+            </assert_command>
         </test>
     </tests>
     <help><![CDATA[

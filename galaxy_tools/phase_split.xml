@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="phase_split.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_BAM@
@@ -14,7 +14,8 @@ phase_split.py --bam donor.bam $linked('--vcf', $germline)
 #if $sex
     --sex $sex
 #end if
-$option('--sample', $sample) --seed $seed --outdir out @THREADS@
+$option('--sample', $sample) --seed $seed --outdir out @THREADS@ &&
+mv out/unplaced.bam '$unplaced'
     ]]></command>
     <inputs>
         <expand macro="bam"/>
@@ -28,7 +29,7 @@ $option('--sample', $sample) --seed $seed --outdir out @THREADS@
         <collection name="haplotypes" type="list" label="Reads by haplotype (${on_string})">
             <discover_datasets pattern="(?P&lt;designation&gt;.+\.hap[12])\.bam$" directory="out" format="bam"/>
         </collection>
-        <data name="unplaced" format="bam" from_work_dir="out/unplaced.bam" label="Unmapped pairs (${on_string})"/>
+        <data name="unplaced" format="bam" label="Unmapped pairs (${on_string})"/>
     </outputs>
     <tests>
         <test expect_num_outputs="2">

@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="prepare_donor.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_BAM@
@@ -11,7 +11,8 @@
 @LINK_REFERENCE@
 prepare_donor.py --bam donor.bam $linked('--vcf', $germline)
 @REFERENCE@
-$option('--sample', $sample) --output donor.zip @THREADS@
+$option('--sample', $sample) --output donor.zip @THREADS@ &&
+mv donor.zip '$prepared'
     ]]></command>
     <inputs>
         <expand macro="bam" formats="bam"/>
@@ -20,7 +21,7 @@ $option('--sample', $sample) --output donor.zip @THREADS@
         <expand macro="vcf_sample"/>
     </inputs>
     <outputs>
-        <data name="prepared" format="zip" from_work_dir="donor.zip" label="Prepared donor (${on_string})"/>
+        <data name="prepared" format="zip" label="Prepared donor (${on_string})"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">

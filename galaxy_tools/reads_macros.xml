@@ -2,8 +2,8 @@
 <macros>
     <import>macros.xml</import>
 
-    <xml name="requirements_with_aligners" tokens="launcher">
-        <expand macro="requirements" launcher="@LAUNCHER@">
+    <xml name="requirements_with_aligners">
+        <expand macro="requirements">
             <requirement type="package" version="0.7.17">bwa</requirement>
             <requirement type="package" version="2.24">minimap2</requirement>
         </expand>

@@ -12,7 +12,7 @@
             </repeat>
         </xml>
     </macros>
-    <expand macro="requirements" launcher="score.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @UNPACK_TRUTH@
@@ -99,6 +99,26 @@ sed -E 's/ {2,}/\t/g' scores.txt > '$scores' &&
                 </assert_contents>
             </output>
             <expand macro="has_figure" name="Trees"/>
+        </test>
+        <test expect_num_outputs="3">
+            <param name="truth" value="truth.tar" ftype="tar"/>
+            <conditional name="prediction">
+                <param name="kind" value="dpclust"/>
+                <param name="clusters" value="bestClusterInfo.txt"/>
+                <param name="assignments" value="bestConsensusAssignments.bed"/>
+                <param name="likelihoods" value="mutationClusterLikelihoods.bed"/>
+            </conditional>
+            <expand macro="has_match" name="scores" expression="(?s)1C\t[^\t]+\t1\.0000.*2B\t[^\t]+\t1\.0000"/>
+        </test>
+        <test expect_num_outputs="3">
+            <param name="truth" value="truth.tar" ftype="tar"/>
+            <conditional name="prediction">
+                <param name="kind" value="phylowgs"/>
+                <param name="summary" value="summ.json"/>
+                <param name="mutations" value="muts.json"/>
+                <param name="assignments" value="mutass.zip" ftype="zip"/>
+            </conditional>
+            <expand macro="has_match" name="scores" expression="(?s)1A\tpurity\t1\.0000.*3A\t[^\t]+\t1\.0000"/>
         </test>
     </tests>
     <help><![CDATA[

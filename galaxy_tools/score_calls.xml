@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="score_calls.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @UNPACK_TRUTH@
@@ -18,7 +18,7 @@ score_calls.py --truth simulated
 #end for
 @MATCHING@
 --outdir out &&
-(cd out && tar -cf ../truth.tar truth.*) &&
+(cd out && tar -cf '$calls_truth' truth.*) &&
 @SAVE_FIGURES@
     ]]></command>
     <inputs>
@@ -30,7 +30,7 @@ score_calls.py --truth simulated
         <expand macro="table" name="accuracy" file="out/accuracy.tsv" label="Recall and precision (${on_string})"/>
         <expand macro="table" name="variants" file="out/variants.tsv" label="Found, missed and false variants (${on_string})"/>
         <expand macro="table" name="junctions" file="out/junctions.tsv" label="Found, missed and false junctions (${on_string})"/>
-        <data name="calls_truth" format="tar" from_work_dir="truth.tar" label="Truth for these calls, for 'Score a reconstruction' (${on_string})"/>
+        <data name="calls_truth" format="tar" label="Truth for these calls, for 'Score a reconstruction' (${on_string})"/>
         <expand macro="report" label="Call accuracy"/>
     </outputs>
     <tests>

@@ -8,7 +8,7 @@
             </when>
         </xml>
     </macros>
-    <expand macro="requirements" launcher="scramble_cna.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('segments.tsv', $segments)

@@ -3,7 +3,7 @@
     <macros>
         <import>reads_macros.xml</import>
     </macros>
-    <expand macro="requirements_with_aligners" launcher="simulate_tumour.py"/>
+    <expand macro="requirements_with_aligners"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_DESIGN@

@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="simulate_tumour.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_DESIGN@
@@ -15,7 +15,7 @@ simulate_tumour.py --counts-only
 #end if
 @DESIGN@
 --outdir out &&
-gzip -dc out/snps.tsv.gz > snps.tsv &&
+gzip -dc out/snps.tsv.gz > '$snps' &&
 @PACK_TRUTH@ &&
 @UNZIP_STRUCTURAL@
     ]]></command>
@@ -41,7 +41,7 @@ gzip -dc out/snps.tsv.gz > snps.tsv &&
         <expand macro="mutagenesis"/>
     </inputs>
     <outputs>
-        <expand macro="table" name="snps" file="snps.tsv" label="logR and BAF (${on_string})"/>
+        <data name="snps" format="tabular" label="logR and BAF (${on_string})"/>
         <expand macro="truth_outputs" of="counts from ${on_string}"/>
         <expand macro="genome_outputs" of="counts from ${on_string}"/>
         <!-- Last, since the next form offers the newest table first. -->

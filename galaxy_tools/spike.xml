@@ -3,7 +3,7 @@
     <macros>
         <import>spike_macros.xml</import>
     </macros>
-    <expand macro="requirements_with_aligners" launcher="spike.py"/>
+    <expand macro="requirements_with_aligners"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @SPIKE_INPUTS@
@@ -30,9 +30,9 @@ spike.py
     </inputs>
     <outputs>
         <expand macro="reads_outputs" of="spiked into ${on_string}"/>
-        <data name="truth" format="tar" from_work_dir="truth.tar" label="Truth, for the scoring tools (spiked into ${on_string})"/>
-        <data name="somatic" format="vcf" from_work_dir="somatic.vcf" label="True small variants (spiked into ${on_string})"/>
-        <data name="structural" format="vcf" from_work_dir="structural.vcf" label="True structural variants (spiked into ${on_string})"/>
+        <data name="truth" format="tar" label="Truth, for the scoring tools (spiked into ${on_string})"/>
+        <data name="somatic" format="vcf" label="True small variants (spiked into ${on_string})"/>
+        <data name="structural" format="vcf" label="True structural variants (spiked into ${on_string})"/>
         <expand macro="table" name="events" file="out/truth/events.tsv" label="What became of each variant (spiked into ${on_string})"/>
         <data name="design" format="yaml" from_work_dir="out/design.yaml" label="Tumour design (spiked into ${on_string})"/>
     </outputs>

@@ -9,7 +9,7 @@
             </collection>
         </xml>
     </macros>
-    <expand macro="requirements_with_aligners" launcher="spike.py"/>
+    <expand macro="requirements_with_aligners"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 #set $read_format = 'bam'
@@ -27,6 +27,7 @@ for run in out/vaf-*/; do tar -cf "\$run/truth.tar" -C "\$run" truth || exit 1; 
         <expand macro="variants"/>
         <param name="percentages" argument="--vaf" type="text" value="1, 2, 5, 10" optional="false" label="Allele fractions (% of the reads)" help="Two to twelve, with commas between. They take the place of any in the list of variants.">
             <validator type="regex" message="Give at least two percentages, such as 0.5, 1, 2">^ *\d{1,3}(\.\d{1,4})? *(, *\d{1,3}(\.\d{1,4})? *){1,11}$</validator>
+            <validator type="expression" message="Give at least two different percentages">len(set(map(float, value.split(',')))) > 1</validator>
         </param>
         <param argument="--replicates" type="integer" value="3" min="1" max="100" label="Replicates of each" help="Every replicate is a whole BAM, so mind your storage."/>
         <expand macro="spike_depths"/>

@@ -3,11 +3,12 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="thin_vcf.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 $link('calls.vcf', $vcf)
-thin_vcf.py --vcf calls.vcf --count $count --seed $seed --output thinned.vcf
+thin_vcf.py --vcf calls.vcf --count $count --seed $seed --output thinned.vcf &&
+mv thinned.vcf '$thinned'
     ]]></command>
     <inputs>
         <param argument="--vcf" type="data" format="@VCF@" label="Somatic calls"/>
@@ -15,7 +16,7 @@ thin_vcf.py --vcf calls.vcf --count $count --seed $seed --output thinned.vcf
         <expand macro="seed"/>
     </inputs>
     <outputs>
-        <data name="thinned" format="vcf" from_work_dir="thinned.vcf" label="Thinned calls (${on_string})"/>
+        <data name="thinned" format="vcf" label="Thinned calls (${on_string})"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">
@@ -26,6 +27,9 @@ thin_vcf.py --vcf calls.vcf --count $count --seed $seed --output thinned.vcf
                     <has_text text="&#9;PASS&#9;" n="4"/>
                 </assert_contents>
             </output>
+            <assert_command_version>
+                <has_text text="clonesmith @TOOL_VERSION@"/>
+            </assert_command_version>
         </test>
     </tests>
     <help><![CDATA[

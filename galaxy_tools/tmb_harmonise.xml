@@ -3,7 +3,7 @@
     <macros>
         <import>tmb_macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="simulate_tmb.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_COUNTS@

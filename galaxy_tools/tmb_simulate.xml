@@ -3,7 +3,7 @@
     <macros>
         <import>tmb_macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="simulate_tmb.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @LINK_COUNTS@
@@ -12,7 +12,8 @@ simulate_tmb.py simulate
 --panel-mb '$panel_mb' --threshold '$threshold' $option('--against', $against)
 @RESPONSE@
 --replicates $replicates $option('--patients', $patients) --seed $seed
---readings readings.tsv --output summary.tsv
+--readings readings.tsv --output summary.tsv &&
+mv readings.tsv '$readings'
     ]]></command>
     <inputs>
         <expand macro="cohorts"/>
@@ -27,7 +28,7 @@ simulate_tmb.py simulate
     </inputs>
     <outputs>
         <expand macro="table" name="summary" file="summary.tsv" label="Panel against exome"/>
-        <expand macro="table" name="readings" file="readings.tsv" label="Simulated TMB readings"/>
+        <data name="readings" format="tabular" label="Simulated TMB readings"/>
     </outputs>
     <tests>
         <test expect_num_outputs="2">

@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="requirements" launcher="verify_tumour.py"/>
+    <expand macro="requirements"/>
     <command detect_errors="exit_code"><![CDATA[
 @FUNCTIONS@
 @UNPACK_TRUTH@
@@ -14,11 +14,12 @@
     #end if
 #end for
 @LINK_REFERENCE@
-verify_tumour.py simulated --outdir out
-@REFERENCE@
-@THREADS@ > '$checks';
-## The figures matter most when a check fails.
-status=\$?;
+## The figures matter most when a check fails, and Galaxy's shell would stop at a bare failure.
+status=0 && {
+    verify_tumour.py simulated --outdir out
+    @REFERENCE@
+    @THREADS@ > '$checks' || status=\$?;
+} &&
 if [ -e out/report.html ]; then @SAVE_FIGURES@; fi &&
 exit \$status
     ]]></command>

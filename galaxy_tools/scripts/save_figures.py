@@ -13,7 +13,7 @@ def save_figures(page: Path, folder: Path) -> None:
     """Each is named by its number, which keeps their order, and its section's title."""
     folder.mkdir()
     for number, (title, image) in enumerate(FIGURE.findall(page.read_text(encoding="utf-8"))):
-        name = html.unescape(title).replace("/", " per ")[:60]
+        name = html.unescape(title).replace("/", " per ")[:150]
         (folder / f"{number:03} {name}.png").write_bytes(base64.b64decode(image))
 
 

@@ -35,3 +35,7 @@ awk -v OFS='\t' 'BEGIN {
 awk -v OFS='\t' 'BEGIN {
     print "mutations", "response"
     for (n = 1; n <= 20; n++) print 50 * n, (n > 12 ? "it\047s $(gone)" : n % 4 ? "PD" : "PR") }' > outcomes.tsv
+# Three mutations in two samples, and one deletion as a caller reports it.
+printf 'mutation\tR1\tR2\nm1\t0.4\t0.4\nm2\t0.2\t0\nm3\t0.1\t0.3\n' > frequencies.tsv
+{ grep '^##[fc]' calls.vcf; printf '#CHROM POS ID REF ALT QUAL FILTER INFO\nchr2 1000 d N <DEL> . PASS SVTYPE=DEL;END=1500\n' | tr ' ' '\t'; } > junctions.vcf
+python method_results.py

@@ -52,7 +52,7 @@ def parameters(element):
 
 
 def command_of(tool):
-    launcher = tool.find("expand[@launcher]").get("launcher")
+    (launcher,) = set(re.findall(r"(?m)^ *(\w+\.py)\b", tool.findtext("command")))
     name = re.search(r'launch\("(.+)"\)', (ROOT / "bin" / launcher).read_text())[1]
     following = re.search(rf"{re.escape(launcher)}\s+(\S+)", tool.findtext("command"))[1]
     return (name,) if (name,) in COMMANDS else (name, following)
@@ -83,6 +83,35 @@ def test_a_tool_passes_on_its_slots_and_bounds_its_numbers(name):
         if number.get("type") in ("integer", "float"):
             assert number.get("min") and number.get("max"), number.attrib
     assert "**Example.**" in tool.findtext("help")
+
+
+def outputs(element):
+    for child in element:
+        if child.tag == "expand":
+            yield from outputs(MACROS[child.get("macro")])
+        elif child.tag == "data":
+            yield child
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_galaxy_copies_no_large_output_and_every_other_is_written(name):
+    command = expand(TOOLS[name].findtext("command"))
+    for output in outputs(TOOLS[name].find("outputs")):
+        if output.get("from_work_dir"):
+            assert output.get("format") not in ("bam", "fasta", "tar", "vcf", "zip"), output.attrib
+        else:
+            assert f"'${output.get('name')}'" in command
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_a_tool_declares_the_scripts_that_a_remote_job_needs(name):
+    tool = TOOLS[name]
+    assert any(one.get("macro").startswith("requirements") for one in tool.findall("expand"))
+    shipped = {
+        path for one in MACROS["requirements"].iter("include") for path in FOLDER.glob(one.get("path"))
+    }
+    used = re.findall(r"\$__tool_directory__'/(\S+)", expand(tool.findtext("command")))
+    assert {FOLDER / path for path in used} <= shipped
 
 
 def free_texts(element):
