@@ -2,7 +2,6 @@
 """Run a Galaxy on this machine, with the clonesmith tools and workflows loaded. Ctrl-C stops it."""
 
 import argparse
-import json
 import os
 import secrets
 import shlex
@@ -12,24 +11,23 @@ import sqlite3
 import subprocess
 import sys
 import time
-import urllib.request
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import yaml
+from galaxy_client import HOST, Galaxy
 
 TOOLS = Path(__file__).resolve().parent.parent
 ROOT = TOOLS.parent
 SERVER = ROOT / ".tools" / "galaxy" / "server"
 # Every visitor is this administrator, so the server listens on loopback only. planemo tests as the same user.
-HOST, USER = "127.0.0.1", "planemo@galaxyproject.org"
+USER = "planemo@galaxyproject.org"
 BOOT_SECONDS = 600
 # Uploads and metadata can go to the external queue, which a worker reads only if told to.
 WORKER = (
     "celery --app galaxy.celery worker --queues galaxy.internal,galaxy.external"
-    " --pool threads --concurrency 2 --without-mingle"
+    " --pool threads --concurrency 2 --without-mingle --include prompt_worker"
 )
 
 
@@ -47,7 +45,8 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
     package = folder / "dependencies" / "clonesmith"
     (package / "checkout").mkdir(parents=True, exist_ok=True)
     programs = shlex.quote(f"{Path(sys.executable).parent}:{ROOT / 'bin'}")
-    (package / "checkout" / "env.sh").write_text(f'export PATH={programs}:"$PATH"\n')
+    fonts = shlex.quote(str(folder / "matplotlib"))  # each job has a new home, and would list the fonts again
+    (package / "checkout" / "env.sh").write_text(f'export PATH={programs}:"$PATH" MPLCONFIGDIR={fonts}\n')
     if not (package / "default").is_symlink():
         (package / "default").symlink_to("checkout")
     panel = (TOOLS / "local" / "tool_conf.xml").read_text().replace("@TOOLS@", str(TOOLS))
@@ -57,6 +56,7 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
     for sample in TOOLS.glob("tool-data/*.loc.sample"):
         (folder / "tool-data" / sample.stem).touch()
     (folder / "allowlist.txt").write_text("clonesmith_\n")
+    workers = (os.cpu_count() or 1) + 1  # a job keeps its worker while it waits for its metadata
     settings = {
         "brand": "clonesmith",
         "data_dir": str(folder / "data"),
@@ -85,9 +85,7 @@ def configure(folder: Path, key: str, data_tables: Path | None) -> None:
             {"type": "galaxy_packages", "base_path": str(package.parent), "versionless": True}
         ],
         "job_config": {
-            "runners": {
-                "local": {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": os.cpu_count()}
-            },
+            "runners": {"local": {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": workers}},
             "execution": {"default": "local", "environments": {"local": {"runner": "local"}}},
         },
     }
@@ -102,6 +100,9 @@ def running(command: str, log: Path) -> Iterator[subprocess.Popen[bytes]]:
         "VIRTUAL_ENV": str(SERVER),
         "PATH": f"{SERVER / 'bin'}:{os.environ['PATH']}",
         "GALAXY_CONFIG_FILE": str(log.with_name("galaxy.yml")),
+        "PYTHONPATH": str(TOOLS / "local" / "site"),
+        "PYDANTIC_DISABLE_PLUGINS": "__all__",  # a dependency's tracing, which slows the start
+        "PYTHONDONTWRITEBYTECODE": "",  # install.sh compiles nothing, since most of Galaxy is never imported
     }
     with open(log, "ab") as output:
         process = subprocess.Popen(
@@ -117,33 +118,26 @@ def running(command: str, log: Path) -> Iterator[subprocess.Popen[bytes]]:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-def call(url: str, body: Any = None) -> Any:
-    data = None if body is None else json.dumps(body).encode()
-    request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
-    with opener.open(request) as response:
-        return json.load(response)
+def alive(programs: list[subprocess.Popen[bytes]]) -> bool:
+    return all(program.poll() is None for program in programs)
 
 
-opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
-
-
-def wait_for(server: subprocess.Popen[bytes], url: str, log: Path) -> None:
+def wait_for(programs: list[subprocess.Popen[bytes]], url: str, log: Path) -> Galaxy:
     deadline = time.monotonic() + BOOT_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
+    while alive(programs) and time.monotonic() < deadline:
         try:
-            opener.open(url).close()  # the front page also logs the single user in
-            return
+            return Galaxy(url)
         except OSError:
-            time.sleep(1)
+            time.sleep(0.2)
     sys.exit(f"Galaxy did not start; see {log}")
 
 
-def import_workflows(url: str) -> None:
-    present = {workflow["name"] for workflow in call(f"{url}/api/workflows")}
+def import_workflows(galaxy: Galaxy) -> None:
+    present = {workflow["name"] for workflow in galaxy.call("workflows")}
     for path in sorted(TOOLS.glob("workflows/*.gxwf.yml")):
         workflow = yaml.safe_load(path.read_text())
         if workflow["label"] not in present:
-            call(f"{url}/api/workflows", {"workflow": workflow})
+            galaxy.call("workflows", {"workflow": workflow})
 
 
 def main() -> None:
@@ -166,15 +160,14 @@ def main() -> None:
     with (
         suppress(KeyboardInterrupt),
         running(f"galaxy-web -c galaxy.yml -b {HOST}:{options.port} -s {USER}", log) as server,
+        running(WORKER, log) as worker,
     ):
-        wait_for(server, url, log)
-        with running(WORKER, log) as worker:
-            import_workflows(url)
-            print(f"Galaxy is ready at {url}, with its histories in {folder}. Ctrl-C stops it.")
-            print(f"To begin, open {url}/workflows/list and run 'Teaching tumour'.", flush=True)
-            while server.poll() is None and worker.poll() is None:
-                time.sleep(1)
-            sys.exit(f"Galaxy stopped; see {log}")
+        import_workflows(wait_for([server, worker], url, log))
+        print(f"Galaxy is ready at {url}, with its histories in {folder}. Ctrl-C stops it.")
+        print(f"To begin, open {url}/workflows/list and run 'Teaching tumour'.", flush=True)
+        while alive([server, worker]):
+            time.sleep(1)
+        sys.exit(f"Galaxy stopped; see {log}")
 
 
 if __name__ == "__main__":
