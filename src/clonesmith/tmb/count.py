@@ -200,7 +200,7 @@ def _read(path: Path, criteria: Criteria, normals: Sequence[str], *, several: bo
 
 def _contigs_by_sample(rows: pd.DataFrame) -> set[frozenset[str]]:
     """The contigs of each sample, since a MAF that joins human studies may write X as 23 in some of them."""
-    samples, contigs = rows["sample"].cat, rows["contig"].cat
+    samples, contigs = (rows[name].astype("category").cat for name in ("sample", "contig"))
     seen = np.zeros((len(samples.categories), len(contigs.categories)), bool)
     seen[samples.codes, contigs.codes] = True
     return {frozenset(contigs.categories[own]) for own in np.unique(seen, axis=0)}
