@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""One step of the Nextflow pipeline; the same as `clonesmith pipeline-step`."""
+"""One step of the Nextflow pipeline."""
 
-from clonesmith.cli.main import launch
+from clonesmith.cli.pipeline_step import main
 
 if __name__ == "__main__":
-    launch("pipeline-step")
+    main()

@@ -16,6 +16,11 @@ def ofKinds(held, kinds) {
     return pick(held, held.keySet().findAll { name -> name.tokenize('.').last() in kinds }.sort())
 }
 
+// On a shared disk, every shard is read from the one BAM.
+def readsOf(held, shards) {
+    return pick(held, ['whole.reads']) + ofShards(held, shards, ['reads'])
+}
+
 // All that goes with the FASTA.
 def genome(held) {
     return pick(held, ['reference.fa.fai', 'reference.fa.gzi', 'germline'])
@@ -27,7 +32,7 @@ def sharing(held) {
 }
 
 def shardTask(meta, shards) {
-    return [id: meta.id, key: meta.key, tag: "${meta.tag}:${shards.first()}".toString()]
+    return [id: meta.id, key: meta.key, tag: "${meta.tag}:${shards.first()}".toString(), shards: shards.join(' ')]
 }
 
 // From [meta, held] before a scatter and [task, files] after it, [meta, held] as soon as its own tasks end.

@@ -7,7 +7,7 @@ include { ROUTE_EDITS } from '../modules/simulate/route_edits'
 include { SUMMARISE_COHORT } from '../modules/simulate/summarise_cohort'
 include { WRITE_SHARDS } from '../modules/simulate/write_shards'
 include { PREPARE_DONORS } from './prepare_donors'
-include { extended; gathered; genome; ofKinds; ofShards; pick; shardTask; sharing } from './parcels'
+include { extended; gathered; genome; ofKinds; ofShards; pick; readsOf; shardTask; sharing } from './parcels'
 
 def donorFlags() {
     return ['--bam', '--vcf', '--reference', '--sample']
@@ -42,7 +42,7 @@ def donorInput(row) {
 
 def tumourInput(row, held) {
     def flags = (row.options + row.inputs).collect { pair -> pair[0] } - donorFlags()
-    def origins = ['reference.fa': pathOf(row, '--reference').toUriString(), '0.reads': pathOf(row, '--bam').toUriString()]
+    def origins = ['reference.fa': pathOf(row, '--reference').toUriString()] + ['0.reads', 'whole.reads'].collectEntries { name -> [name, pathOf(row, '--bam').toUriString()] }
     def (meta, files) = Staging.staged(Staging.only(row, flags), origins)
     def paths = row.inputs.collect { flag, path -> [flag, path.toUriString()] }
     def command = ['clonesmith', 'simulate'] + Staging.words(row.options + paths)
@@ -51,7 +51,7 @@ def tumourInput(row, held) {
 
 def editing(meta, held) {
     return sharing(held).tasks.collect { shards ->
-        [shardTask(meta, shards), held.reference, toEdit(held) + ofShards(held, shards, ['reads', 'labels'])]
+        [shardTask(meta, shards), held.reference, toEdit(held) + readsOf(held, shards) + ofShards(held, shards, ['labels'])]
     }
 }
 
@@ -65,7 +65,8 @@ def writing(meta, held) {
 
 def joining(meta, held) {
     def written = pick(held, ['expected', 'truth']) + ofKinds(held, ['pieces', 'counts'])
-    return [meta, written + toWrite(held, sharing(held).left)]
+    def left = sharing(held).left
+    return [meta + [shards: left.join(' ')], written + toWrite(held, left)]
 }
 
 def toEdit(held) {
@@ -73,7 +74,7 @@ def toEdit(held) {
 }
 
 def toWrite(held, shards) {
-    return pick(held, ['job', 'plan', 'recounters']) + ofShards(held, shards, ['reads', 'labels', 'edits', 'inbox'])
+    return pick(held, ['job', 'plan', 'recounters']) + readsOf(held, shards) + ofShards(held, shards, ['labels', 'edits', 'inbox'])
 }
 
 workflow SIMULATE {

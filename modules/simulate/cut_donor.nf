@@ -1,4 +1,4 @@
-// Check a donor's files, settle its germline, and cut its BAM into shards.
+// Check a donor's files, read or call its germline, and cut its BAM into shards.
 process CUT_DONOR {
     tag "${meta.tag}"
     label 'large'
@@ -9,7 +9,7 @@ process CUT_DONOR {
     val versions
 
     output:
-    tuple val(meta), path('{cut,germline,reference.fa.???,*.reads,tasks.json}', includeInputs: true), optional: true, emit: parcels
+    tuple val(meta), path('{cut,germline,phasing,survey,reference.fa.???,*.reads,tasks.json}', includeInputs: true), optional: true, emit: parcels
     tuple val(meta), path('fault.txt'), optional: true, emit: notes
 
     script:

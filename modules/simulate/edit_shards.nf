@@ -12,6 +12,6 @@ process EDIT_SHARDS {
 
     script:
     """
-    pipeline_step.py edit
+    pipeline_step.py edit ${meta.shards}
     """
 }

@@ -15,6 +15,6 @@ process JOIN_TUMOUR {
 
     script:
     """
-    pipeline_step.py join --command ${meta.command} --threads ${task.cpus}
+    pipeline_step.py join ${meta.shards} --command ${meta.command} --threads ${task.cpus}
     """
 }

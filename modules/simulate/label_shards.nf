@@ -13,6 +13,6 @@ process LABEL_SHARDS {
 
     script:
     """
-    pipeline_step.py label
+    pipeline_step.py label ${meta.shards}
     """
 }

@@ -12,6 +12,6 @@ process WRITE_SHARDS {
 
     script:
     """
-    pipeline_step.py write
+    pipeline_step.py write ${meta.shards}
     """
 }

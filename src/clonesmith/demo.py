@@ -13,7 +13,7 @@ from clonesmith.synthetic import donor as synthetic
 from clonesmith.synthetic.library import Sequencing
 from clonesmith.tumour.design_file import read_design
 from clonesmith.verify.run import verify
-from clonesmith.verify.truth import read_run
+from clonesmith.verify.truth_folder import read_run
 from clonesmith.verify.verdict import Verdict
 
 DONOR_FOLDER, DESIGN = "demo-donor", "design.yaml"

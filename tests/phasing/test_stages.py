@@ -180,7 +180,7 @@ def test_a_synthetic_donor_is_phased_rightly_however_the_work_is_divided(synthet
     switches, joins = compare(tmp_path / "whole.vcf", synthetic.vcf)
     assert switches == 0
     assert joins > 50
-    monkeypatch.setattr("clonesmith.donor.phasing.seeking.TILE_BYTES", 20_000)
+    monkeypatch.setattr("clonesmith.reads.source.TILE_BYTES", 20_000)
     monkeypatch.setattr(reads, "_ROWS_AT_ONCE", 1)
     phase(inputs, tmp_path / "parts.vcf", threads=2)
     assert (tmp_path / "parts.vcf").read_text() == (tmp_path / "whole.vcf").read_text()

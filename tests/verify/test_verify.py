@@ -16,7 +16,7 @@ from clonesmith.simulate.run import simulate
 from clonesmith.synthetic.donor import Genome, make_donor
 from clonesmith.synthetic.library import Sequencing
 from clonesmith.tumour.design import Design
-from clonesmith.verify import recount, truth
+from clonesmith.verify import recount, truth_folder
 from clonesmith.verify.run import verify
 
 DESIGN = """
@@ -197,7 +197,7 @@ def test_tiles_and_threads_change_nothing(sound, monkeypatch):
 
 
 def test_sampling_is_stated(sound, monkeypatch):
-    monkeypatch.setattr(truth, "MOST_SITES", 200)
+    monkeypatch.setattr(truth_folder, "MOST_SITES", 200)
     verdict = verify(sound, report=False)
     assert verdict.notes == ["An evenly spaced 120 of the 480 somatic variants were recounted."]
     assert verdict.passed

@@ -17,6 +17,6 @@ def demo(
 ) -> None:
     """Simulate and verify a small tumour, with no download. Edit its design.yaml and run this again."""
     from clonesmith import demo as steps
-    from clonesmith.verify.run import REPORT
+    from clonesmith.verify.conclusion import REPORT
 
     announce(steps.demo(outdir, seed=seed, threads=threads), outdir, outdir / REPORT)

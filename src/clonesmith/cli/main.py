@@ -1,16 +1,14 @@
-"""The `clonesmith` command: finds the subcommand, and turns failures into one message."""
+"""The `clonesmith` command: finds the subcommand, and runs it."""
 
-import logging
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from clonesmith import __version__
-from clonesmith.errors import ClonesmithError
+from clonesmith.cli.process import as_command
 
 # Each names a function, or a Typer of subcommands, in the module of the same name.
 COMMANDS = (
@@ -32,7 +30,6 @@ COMMANDS = (
     "metrics",
     "study",
     "study-step",
-    "pipeline-step",
     "tmb",
 )
 
@@ -74,28 +71,12 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     return app
 
 
-def _fail(message: str, status: int) -> NoReturn:
-    if os.environ.get("CLONESMITH_DEBUG"):
-        raise
-    print(f"clonesmith: error: {message}", file=sys.stderr)
-    sys.exit(status)
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command, and exit with 0, 1 for bad data or 2 for misuse."""
     arguments = list(sys.argv[1:] if argv is None else argv)
-    # Idle BLAS threads spin at import, which costs more CPU than a small command does.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.basicConfig(format="clonesmith: %(message)s")
-    logging.getLogger("clonesmith").setLevel(logging.INFO)
     named = [name for name in arguments[:1] if name in COMMANDS]
-    try:
+    with as_command():
         build_app(named or COMMANDS)(arguments, prog_name="clonesmith")
-    except ClonesmithError as error:
-        _fail(str(error), error.exit_status)
-    except OSError as error:
-        cause = error.strerror or str(error)
-        _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
 
 
 def launch(*command: str) -> None:

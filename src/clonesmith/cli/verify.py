@@ -30,10 +30,10 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Recount a simulated tumour from its reads, and fail if they disagree with its truth."""
-    from clonesmith.verify import run
+    from clonesmith.verify import conclusion, run
 
     verdict = run.verify(folder, outdir=outdir, reference=reference, threads=threads, report=report)
-    announce(verdict, folder, (outdir or folder) / run.REPORT if report else None, as_json=as_json)
+    announce(verdict, folder, (outdir or folder) / conclusion.REPORT if report else None, as_json=as_json)
 
 
 def announce(verdict: "Verdict", folder: Path, report: Path | None, *, as_json: bool = False) -> None:

@@ -1,6 +1,6 @@
 """Labelling the open records of all tiles together, a bounded number at a time."""
 
-import struct
+import pickle
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from clonesmith.donor.families import join_families, join_fragments
 from clonesmith.donor.label_tile import ROW_BITS, count_evidence
-from clonesmith.formats.arrays import Arrays, pack, unpack
+from clonesmith.formats.arrays import Arrays
 
 ROWS_IN_MEMORY = 200_000
 
@@ -74,13 +74,12 @@ def _regroup(
         order = np.argsort(bucket, kind="stable")
         for number, part in _split(table, order, bucket[order]):
             with open(paths[number], "ab") as file:
-                packed = pack(part)
-                file.write(struct.pack("<q", len(packed)) + packed)
+                pickle.dump(part, file, pickle.HIGHEST_PROTOCOL)
     for path in paths:
         parts = []
         with open(path, "rb") as file:
-            while size := file.read(8):
-                parts.append(unpack(file.read(*struct.unpack("<q", size))))
+            while file.peek():
+                parts.append(pickle.load(file))
         path.unlink()
         if parts:
             yield _concatenate(parts)

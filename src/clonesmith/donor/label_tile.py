@@ -20,7 +20,7 @@ from clonesmith.reads import _records, flags
 from clonesmith.reads.batch import Batch
 from clonesmith.reads.coverage import Coverage
 from clonesmith.reads.record import Record
-from clonesmith.reads.source import BamSource, Extent
+from clonesmith.reads.source import BamSource, Extent, unsorted
 
 NEAR = _records.LONGEST_INSERT // 2  # a record this close to its family's locus is on the same piece of DNA
 ROW_BITS = 32  # an address is a tile's number, then a row in it
@@ -170,10 +170,6 @@ class TileLabeller:
             "library": library,
             "molecule": molecule,
         }
-
-
-def unsorted(source: BamSource, where: str) -> InputError:
-    return InputError(f"{source.path} is not sorted by position (at {where}); sort it with `samtools sort`")
 
 
 def _hash(text: str) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from clonesmith.donor.cram import decode_cram, is_cram
 from clonesmith.donor.depth import covered_regions, infer_sex
 from clonesmith.donor.label_open import label_open
-from clonesmith.donor.label_tile import INSERT_BIN, NEAR, TileLabeller, unsorted
+from clonesmith.donor.label_tile import INSERT_BIN, NEAR, TileLabeller
 from clonesmith.donor.labelled import Donor
 from clonesmith.donor.phasing.reads import Library, join_by_reads
 from clonesmith.donor.phasing.seeking import sample_records
@@ -25,11 +25,10 @@ from clonesmith.formats.reference import Reference
 from clonesmith.reads import _records, flags
 from clonesmith.reads.batch import Batch
 from clonesmith.reads.record import Record
-from clonesmith.reads.source import TILE_BYTES, BamSource, Extent, open_bam
+from clonesmith.reads.source import BamSource, Extent, open_bam, unsorted
 from clonesmith.workers import run_tasks
 
 _SITES_CHECKED, _READS_CHECKED = 40, 10
-_FEWEST_TILES, _SMALLEST_TILE = 16, 1 << 17
 Inputs = dict[str, dict[str, Any]]  # by option, each file's path and checksum
 
 
@@ -123,6 +122,12 @@ def called_vcf(checked: CheckedDonor, folder: Path, threads: int = 1) -> Path:
     return call_germline(checked.library(), checked.files.call_within, folder / "calls", threads)
 
 
+def given_or_called(checked: CheckedDonor, folder: Path, threads: int = 1) -> Germline:
+    if checked.files.vcf or checked.files.call_within == ():
+        return checked.germline
+    return read_germline(called_vcf(checked, folder, threads), checked.source.header.contigs, None)
+
+
 def settle_germline(checked: CheckedDonor, folder: Path, threads: int = 1) -> CheckedDonor:
     """The donor with its germline called, if no VCF was given, and with the phase sets joined that reads link."""
     files, contigs, settled = checked.files, checked.source.header.contigs, folder / "phased-germline"
@@ -131,10 +136,9 @@ def settle_germline(checked: CheckedDonor, folder: Path, threads: int = 1) -> Ch
     if settled.exists():
         return replace(checked, germline=Germline(**load_arrays(settled)))
     folder.mkdir(parents=True, exist_ok=True)
-    germline, seen = checked.germline, checked if files.vcf else _screened(checked, folder)
-    if files.vcf is None and seen.files.call_within != ():
-        germline = read_germline(called_vcf(seen, folder, threads), contigs, None)
-    germline = join_by_reads(Phasing.of(germline), contigs, [seen.library()], threads).as_germline()
+    seen = checked if files.vcf else _screened(checked, folder)
+    phasing = Phasing.of(given_or_called(seen, folder, threads))
+    germline = join_by_reads(phasing, contigs, [seen.library()], threads).as_germline()
     save_arrays(settled, germline.arrays())
     return replace(checked, germline=germline)
 
@@ -158,7 +162,7 @@ def label_donor(
     """Label every record, keeping the parts in `folder`. Parts that are already there are not made again."""
     checked = settle_germline(checked, folder, threads)
     source = checked.source
-    extents = cut_tiles(checked, tile_bytes)
+    extents = source.cut(checked.records, tile_bytes) if tile_bytes else source.tiles(checked.records)
     labeller = TileLabeller(source, checked.germline, checked.reference, np.empty(0, np.int64))
     parts = folder / "labels"
     summaries = _label_tiles(labeller, extents, parts, threads)
@@ -166,12 +170,6 @@ def label_donor(
         parts = folder / "labels-with-strays"
         summaries = _label_tiles(replace(labeller, strays=strays), extents, parts, threads)
     return gather_labels(labeller, extents, summaries, parts, describe_inputs(checked))
-
-
-def cut_tiles(checked: CheckedDonor, tile_bytes: int | None = None) -> list[Extent]:
-    """They depend on the BAM alone. A small one gets smaller tiles, so that it too can be shared out."""
-    fitting = max(checked.source.path.stat().st_size // _FEWEST_TILES, _SMALLEST_TILE)
-    return checked.source.cut(checked.records, tile_bytes or min(TILE_BYTES, fitting))
 
 
 def find_strays(summaries: list[Arrays]) -> np.ndarray:

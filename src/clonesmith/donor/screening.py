@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from clonesmith.donor.label_tile import unsorted
 from clonesmith.donor.phasing.reads import Library
-from clonesmith.donor.phasing.seeking import extents_within, fragment_reach, sample_records
+from clonesmith.donor.phasing.seeking import fragment_reach, read_within, sample_records, tiles_within
 from clonesmith.formats import intervals
 from clonesmith.reads import _records, bgzf
 from clonesmith.reads.batch import Batch, spread
@@ -41,14 +40,12 @@ def screen(library: Library, spans: np.ndarray, excerpt: Path) -> tuple[Library,
 
 
 def _batches(library: Library, spans: np.ndarray) -> Iterator[Batch]:
-    source, last = library.source, 0
+    source = library.source
     reach = fragment_reach(sample_records(source, library.records)) // 2
-    for extent in extents_within(source, library.records, intervals.merge(spans - [reach, 0])):
-        batch = source.batch(source.inflate(extent).data)
-        if (np.diff(batch.start, prepend=last) < 0).any():
-            raise unsorted(source, f"byte {extent[0] >> 16:,} or soon after")
-        last = batch.start[-1]
-        yield batch
+    wanted = intervals.merge(spans - [reach, 0])
+    for tile in tiles_within(source, source.tiles(library.records), wanted):
+        if batch := read_within(source, tile, wanted):
+            yield batch
 
 
 def _suspects(library: Library, batch: Batch, spans: np.ndarray) -> np.ndarray:

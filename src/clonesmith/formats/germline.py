@@ -2,10 +2,13 @@
 
 import logging
 import re
+import sys
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -111,73 +114,92 @@ def read_numbered_germline(
     path: Path, contigs: Contigs, sample: str | None, *, insist: bool = False
 ) -> tuple[Germline, np.ndarray]:
     """As `read_germline`, with each site's line number."""
-    numbers = array("q")
-    places, sets, ends, bases = array("q"), array("q"), array("q", [0]), bytearray()
+    sites, sizes, bases = array("q"), array("q"), bytearray()  # three numbers a site in each
     set_numbers: dict[tuple[int, str], int] = {}
-    unphased = records = matched = 0
-    name, contig, previous = None, None, (-1, "")
+    unphased, matched = 0, False
+    name, contig, origin, length, previous = None, None, 0, 0, (-1, "")
     with open_text(path) as text:
         lines = enumerate(text, 1)
         column = _read_header(path, lines, contigs, sample, insist)
         for number, line in lines:
             row = line.rstrip().split("\t", column + 1)
-            if row == [""] or line[0] == "#":
+            if line[0] == "#" or (len(row) == 1 and not row[0]):
                 continue
             if len(row) <= column or not row[1].isdecimal():
                 raise InputError(f"{path}, line {number}: not a whole, tab-separated VCF record")
             if row[0] != name:
                 name, contig = row[0], contigs.find(row[0])
-            records, matched = records + 1, matched + (contig is not None)
-            if contig is None or row[6].upper() not in ("PASS", ".") or not row[8].startswith("GT"):
+                if contig is not None:
+                    origin, length, matched = place_of(contig, 0), contigs.lengths[contig], True
+            if contig is None or row[6].upper() not in ("PASS", "."):
                 continue
-            values = row[column].split(":")
-            called = values[0].replace("|", "/").strip("/").split("/")
-            if "." in called:
-                continue
-            choices = [row[3], *row[4].split(",")]
-            if len(called) > 2 or not all(
-                index.isdecimal() and int(index) < len(choices) for index in called
-            ):
+            values, ref = row[column].split(":"), row[3]
+            try:
+                if not (called := _genotype(row[8], values[0])):
+                    continue
+                choices = f"{ref},{row[4]}".split(",")
+                first, second = choices[called.first], choices[called.second]
+            except (ValueError, IndexError):
                 raise InputError(
                     f"{path}, line {number}: {values[0]!r} is not a diploid genotype of this record"
-                )
-            first, second = choices[int(called[0])], choices[int(called[-1])]
-            alleles = row[3], row[3] if first == "*" else first, row[3] if second == "*" else second
-            joined = "".join(alleles)
-            if alleles[0] == alleles[1] == alleles[2] or not (joined.isalpha() and joined.isascii()):
+                ) from None
+            one, two = ref if first == "*" else first, ref if second == "*" else second
+            joined = f"{ref}{one}{two}"
+            if ref == one == two or not (joined.isalpha() and joined.isascii()):
                 continue
-            if not 0 < int(row[1]) <= contigs.lengths[contig]:  # only a breakend may lie on a telomere
+            if not 0 < (position := int(row[1])) <= length:  # only a breakend may lie on a telomere
                 raise InputError(
                     f"{path}, line {number}: {name}:{row[1]} is off the contig; check the genome build"
                 )
-            place = place_of(contig, int(row[1]) - 1)
+            place = origin + position - 1
             if first == second:
-                sets.append(HAPLOID if len(called) == 1 else HOMOZYGOUS)
-            elif "|" in values[0] and ":PSL" not in row[8]:  # those of VCF 4.4 are left to the reads to join
-                named = dict(zip(row[8].split(":"), values, strict=False)).get("PS", ".")
-                sets.append(set_numbers.setdefault((contig, named), len(set_numbers) + unphased))
+                phase_set = HAPLOID if called.is_haploid else HOMOZYGOUS
+            elif called.is_phased:
+                named = values[called.set_field] if called.set_field < len(values) else "."
+                phase_set = set_numbers.setdefault((contig, named), len(set_numbers) + unphased)
             elif previous == (place, values[0][::-1]):  # 1/0 and 0/1, the halves of a 1/2 that was split
-                sets.append(sets[-1])
+                phase_set = sites[-2]
             else:
-                sets.append(len(set_numbers) + unphased)
+                phase_set = len(set_numbers) + unphased
                 unphased += 1
             previous = place, values[0]
-            places.append(place)
-            numbers.append(number)
-            for allele in alleles:
-                ends.append(ends[-1] + len(allele))
-            bases += joined.upper().encode()
-    if records and not matched:
+            sites.fromlist([place, phase_set, number])
+            sizes.fromlist([len(ref), len(one), len(two)])
+            bases += joined.encode()
+    if name is not None and not matched:
         raise InputError(
             f"{path} has no record on the BAM's contigs (it has {name!r}); give this donor's VCF"
         )
-    if records and not places:
+    if name is not None and not sites:
         log.warning("%s has no passing genotype of this sample that differs from the reference", path)
-    offsets = np.array(ends)
+    offsets = np.append(0, np.cumsum(sizes, dtype=np.int64))
     bounds = np.column_stack([offsets[:-1].reshape(-1, 3), offsets[3::3]])
+    places, sets, numbers = np.array(sites).reshape(-1, 3).T
     order = np.argsort(places, kind="stable")
-    sites = np.array(places)[order], rank_sets(np.array(sets))[order], bounds[order], np.array(bases)
-    return Germline(*sites), np.array(numbers)[order]
+    return Germline(places[order], rank_sets(sets)[order], bounds[order], np.array(bases.upper())), numbers[
+        order
+    ]
+
+
+class _Genotype(NamedTuple):
+    first: int  # alleles, by number
+    second: int
+    is_haploid: bool
+    is_phased: bool
+    set_field: int  # where PS is among the sample's values, or else past them
+
+
+@lru_cache(1024)
+def _genotype(keys: str, text: str) -> _Genotype | None:
+    """From FORMAT and a sample's first value. None unless fully called; ValueError unless of one or two alleles."""
+    called = text.replace("|", "/").strip("/").split("/")
+    if not keys.startswith("GT") or "." in called:
+        return None
+    if len(called) > 2 or not all(map(str.isdecimal, called)):
+        raise ValueError(text)
+    is_phased = "|" in text and ":PSL" not in keys  # those of VCF 4.4 are left to the reads to join
+    set_field = keys.split(":").index("PS") if ":PS:" in f"{keys}:" else sys.maxsize
+    return _Genotype(int(called[0]), int(called[-1]), len(called) == 1, is_phased, set_field)
 
 
 def rank_sets(sets: np.ndarray) -> np.ndarray:

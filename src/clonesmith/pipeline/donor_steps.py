@@ -1,59 +1,104 @@
-"""Preparing a donor in three steps: cut it into shards, label each, and gather the labels."""
+"""Preparing a donor in steps: cut it into shards, join its phase sets by their reads, label them, gather the labels."""
 
+import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from clonesmith.donor import prepare
 from clonesmith.donor.label_tile import TileLabeller
+from clonesmith.donor.phasing.reads import Found, Survey, join_found
+from clonesmith.donor.phasing.sets import Phasing
 from clonesmith.formats.arrays import load_arrays, save_arrays
 from clonesmith.pipeline import parcels, sharing
 from clonesmith.pipeline.origins import Origins, with_origin
-from clonesmith.pipeline.shards import FASTA, GERMLINE, CutDonor, Shards, genome_bytes, read_germline
+from clonesmith.pipeline.shards import FASTA, GERMLINE, WHOLE, CutDonor, Shards, genome_bytes, read_germline
 
 
 def cut(
     folder: Path, files: prepare.DonorFiles, asked: int | None, origins: Origins, threads: int = 1
 ) -> None:
-    """Write `cut`, the germline, the reference's indexes, each `<shard>.reads`, and the labelling tasks."""
+    """Write `cut`, the reference's indexes, the shards' `.reads` and their tasks.
+
+    Write the germline too or, if reads could join its phase sets, `phasing` and their `survey`.
+    """
     scratch = folder / "scratch"
     scratch.mkdir(exist_ok=True)
-    checked = prepare.settle_germline(prepare.check_donor(files, scratch), scratch, threads)
+    checked = prepare.check_donor(files, scratch)
+    source, bam = checked.source, checked.source.path
+    extents = source.tiles(checked.records)
+    phasing = Phasing.of(prepare.given_or_called(checked, scratch, threads))
+    survey = Survey.of(phasing, source.header.contigs, checked.library(), extents)
+    if survey.tiles:
+        parcels.save(folder / "phasing", phasing)
+        parcels.save(folder / "survey", survey)
+    else:
+        save_arrays(folder / GERMLINE, phasing.as_germline().arrays())
     for index in scratch.glob(f"{FASTA}.*"):
         index.replace(folder / index.name)
-    save_arrays(folder / GERMLINE, checked.germline.arrays())
 
-    bam, extents = checked.source.path, prepare.cut_tiles(checked)
-    count = sharing.count_shards(bam.stat().st_size, len(extents), asked)
-    shards = Shards(checked.source.header, extents, sharing.runs(len(extents), count))
-    sizes = [shards.copy_out(bam, folder, shard) for shard in range(count)]
     inputs = {
         name: with_origin(described, origins) for name, described in prepare.describe_inputs(checked).items()
     }
-    size = sum(path.stat().st_size for path in (bam, *files.paths()[1:]))
-    parcels.save(folder / "cut", CutDonor(shards, inputs, size, sizes))
-
-    allowance, own = sharing.Allowance(size, sizes), genome_bytes(folder) + (folder / "cut").stat().st_size
-    tasks = allowance.tasks(count, allowance.spare(size / 2), own)
+    count = sharing.count_shards(bam.stat().st_size, len(extents), asked)
+    # The engine links a task to its inputs only if they share a disk.
+    shards = Shards(source.header, extents, sharing.runs(len(extents), count), files.bam.is_symlink())
+    allowance = _hand_out(shards, bam, files, folder)
+    parcels.save(folder / "cut", CutDonor(shards, inputs, allowance))
+    own = genome_bytes(folder) + (folder / "cut").stat().st_size
+    tasks = allowance.tasks(count, allowance.spare(sum(allowance.shards) / 2), own)
     parcels.write_json(folder / "tasks.json", {"tasks": tasks})
-    if bam != files.bam:  # decoded from CRAM, and now held by the shards
+
+
+def _hand_out(shards: Shards, bam: Path, files: prepare.DonorFiles, folder: Path) -> sharing.Allowance:
+    """Write the `.reads` files. `bam` is the user's own, or else their CRAM decoded."""
+    if shards.shared_disk:
+        if bam == files.bam:
+            (folder / WHOLE).symlink_to(bam.resolve())
+        else:
+            bam.replace(folder / WHOLE)
+        return sharing.Allowance(math.inf, [0] * len(shards.tiles))
+    size = sum(path.stat().st_size for path in (bam, *files.paths()[1:]))
+    sizes = [shards.copy_out(bam, folder, shard) for shard in range(len(shards.tiles))]
+    if bam != files.bam:
         bam.unlink()
+    return sharing.Allowance(size, sizes)
 
 
 def shard_origins(folder: Path) -> Origins:
     """A fault in a shard is a fault in the user's BAM."""
     cut: CutDonor = parcels.load(folder / "cut")
-    shards = {f"{shard}.reads": cut.inputs["bam"]["path"] for shard in range(len(cut.shard_bytes))}
-    return shards | {FASTA: cut.inputs["reference"]["path"]}
+    names = [WHOLE, *(f"{shard}.reads" for shard in range(len(cut.shards.tiles)))]
+    return dict.fromkeys(names, cut.inputs["bam"]["path"]) | {FASTA: cut.inputs["reference"]["path"]}
 
 
-def label(folder: Path) -> None:
-    """Write `<shard>.parts` for each shard that is here."""
+def sight(folder: Path, own: list[int]) -> None:
+    """Write `<shard>.sightings`: the alleles on the fragments that could join phase sets."""
+    shards: Shards = parcels.load(folder / "cut").shards
+    survey: Survey = parcels.load(folder / "survey")
+    reference = shards.reference(folder)
+    for shard in own:
+        source, tiles = shards.source(folder, shard), set(shards.tiles[shard])
+        indexes = (index for index, tile in enumerate(survey.tiles) if tile.number in tiles)
+        found = [survey.read(source, reference, index) for index in indexes]
+        parcels.save(folder / f"{shard}.sightings", list(filter(None, found)))
+
+
+def join_sets(folder: Path) -> None:
+    """Write the germline, from every shard's sightings."""
+    shards = parcels.numbered(folder, "sightings")
+    found: list[Found] = [tile for shard in shards for tile in parcels.load(folder / f"{shard}.sightings")]
+    save_arrays(folder / GERMLINE, join_found(parcels.load(folder / "phasing"), found).as_germline().arrays())
+
+
+def label(folder: Path, own: list[int]) -> None:
+    """Write each `<shard>.parts`."""
     shards: Shards = parcels.load(folder / "cut").shards
     germline, reference, parts = read_germline(folder), shards.reference(folder), folder / "parts"
     strays = parcels.load(folder / "strays") if (folder / "strays").exists() else np.empty(0, np.int64)
     parts.mkdir()
-    for shard in parcels.numbered(folder, "reads"):
+    for shard in own:
         labeller = TileLabeller(shards.source(folder, shard), germline, reference, strays)
         for tile in shards.tiles[shard]:
             prepare.label_tile(labeller, shards.extents, parts, tile)
@@ -79,7 +124,9 @@ def gather(folder: Path) -> None:
     donor = prepare.gather_labels(labeller, shards.extents, summaries, parts, cut.inputs)
     for shard, tiles in enumerate(shards.tiles):
         parcels.save_parts(folder / f"{shard}.labels", parts, tiles, ("closed", "open"))
-    sizes = [size + (folder / f"{shard}.labels").stat().st_size for shard, size in enumerate(cut.shard_bytes)]
+    sizes = [
+        size + (folder / f"{shard}.labels").stat().st_size for shard, size in enumerate(cut.allowance.shards)
+    ]
     wanted = [parts / "tiles", parts / "regions", *parts.glob("*.coverage"), *parts.glob("*.open")]
     kept = {path.name: path.read_bytes() for path in wanted}
-    parcels.save(folder / "donor", (shards, sharing.Allowance(cut.donor_bytes, sizes), donor.facts, kept))
+    parcels.save(folder / "donor", (shards, replace(cut.allowance, shards=sizes), donor.facts, kept))

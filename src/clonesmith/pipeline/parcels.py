@@ -25,14 +25,19 @@ def load(path: Path) -> Any:
 
 
 def save_parts(path: Path, folder: Path, tiles: Iterable[int], kinds: Iterable[str]) -> None:
-    """Those of the tiles' files in `folder` that exist."""
+    """Those of the tiles' files in `folder` that exist. They are compressed already."""
     files = (folder / f"{tile}.{kind}" for tile, kind in itertools.product(tiles, kinds))
-    save(path, {file.name: file.read_bytes() for file in files if file.exists()})
+    path.write_bytes(pickle.dumps({file.name: file.read_bytes() for file in files if file.exists()}))
+
+
+def load_parts(path: Path) -> Parts:
+    parts: Parts = pickle.loads(path.read_bytes())
+    return parts
 
 
 def unpack_parts(path: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    for name, content in load(path).items():
+    for name, content in load_parts(path).items():
         (folder / name).write_bytes(content)
 
 

@@ -1,4 +1,7 @@
-"""A donor cut into shards: runs of consecutive tiles, each stored as those bytes of the BAM."""
+"""A donor cut into shards: runs of consecutive tiles.
+
+On a shared disk, tasks read them from the BAM itself. Elsewhere each is a file, of just those bytes of the BAM.
+"""
 
 import os
 from dataclasses import dataclass
@@ -8,11 +11,12 @@ from typing import Any
 from clonesmith.formats.arrays import load_arrays
 from clonesmith.formats.germline import Germline
 from clonesmith.formats.reference import Reference
+from clonesmith.pipeline.sharing import Allowance
 from clonesmith.reads import bgzf
 from clonesmith.reads.header import Header
 from clonesmith.reads.source import BamSource, Extent
 
-FASTA, GERMLINE = "reference.fa", "germline"
+FASTA, GERMLINE, WHOLE = "reference.fa", "germline", "whole.reads"
 
 
 @dataclass(frozen=True)
@@ -20,9 +24,12 @@ class Shards:
     header: Header
     extents: list[Extent]  # by tile
     tiles: list[list[int]]  # by shard
+    shared_disk: bool
 
     def source(self, folder: Path, shard: int) -> BamSource:
         """Its file need be there only if it is read."""
+        if self.shared_disk:
+            return BamSource(folder / WHOLE, self.header)
         return BamSource(folder / f"{shard}.reads", self.header, self.extents[self.tiles[shard][0]][0] >> 16)
 
     def copy_out(self, bam: Path, folder: Path, shard: int) -> int:
@@ -45,8 +52,7 @@ class Shards:
 class CutDonor:
     shards: Shards
     inputs: dict[str, dict[str, Any]]  # as run.json describes them
-    donor_bytes: int
-    shard_bytes: list[int]
+    allowance: Allowance
 
 
 def read_germline(folder: Path) -> Germline:
@@ -54,5 +60,7 @@ def read_germline(folder: Path) -> Germline:
 
 
 def genome_bytes(folder: Path) -> int:
-    """The size of the reference, its indexes and the germline."""
-    return sum(path.stat().st_size for path in (*folder.glob(f"{FASTA}*"), folder / GERMLINE))
+    """The size of the reference, its indexes and the germline, in whichever form it is here."""
+    return sum(
+        path.stat().st_size for name in (f"{FASTA}*", GERMLINE, "phasing") for path in folder.glob(name)
+    )

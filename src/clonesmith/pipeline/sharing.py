@@ -30,7 +30,7 @@ def runs(count: int, parts: int) -> list[list[int]]:
 class Allowance:
     """Bytes: the size of the donor's files, and of each shard with its labels."""
 
-    donor: int
+    donor: float  # infinite on a shared disk, where nothing is copied
     shards: Sequence[int]
 
     def spare(self, other_bytes: float) -> float:
@@ -39,8 +39,8 @@ class Allowance:
 
     def tasks(self, shards: int, spare: float, own_bytes: int) -> list[list[int]]:
         """The first `shards` in as many tasks as can each be given `own_bytes`."""
-        affordable = int(max(spare, _LEAST_SHARE * self.donor) // own_bytes)
-        return runs(shards, max(1, min(shards, affordable)))
+        affordable = max(spare, _LEAST_SHARE * self.donor) / own_bytes
+        return runs(shards, max(1, int(min(shards, affordable))))
 
     def pieces(self, shards: int, kept: float) -> float:
         """A generous guess at the size of the first `shards`, once written. `kept` is a share of the reads."""

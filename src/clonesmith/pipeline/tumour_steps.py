@@ -46,15 +46,15 @@ class _Task:
 
     def stages(self, shard: int = 0) -> Stages:
         job, labels = self.job, self.folder / f"{shard}.labels"
-        parts = {"tiles": job.tiles} | (parcels.load(labels) if labels.exists() else {})
+        parts = {"tiles": job.tiles} | (parcels.load_parts(labels) if labels.exists() else {})
         donor = Donor(job.shards.source(self.folder, shard), self.reference, job.facts, partial(_part, parts))
         stages = Stages(donor, self.plan.tumour, self.plan.budget, self.work)
         stages.touched_open_families = job.touched_open_families
         return stages
 
-    def write(self, threads: int = 1) -> Iterator[tuple[int, Path]]:
-        """Write each tile of the shards that are here, and yield its shard and its pieces."""
-        for shard in parcels.numbered(self.folder, "reads"):
+    def write(self, own: list[int], threads: int = 1) -> Iterator[tuple[int, Path]]:
+        """Write each tile of some shards, and yield its shard and its pieces."""
+        for shard in own:
             for kind in ("edits", "inbox"):
                 parcels.unpack_parts(self.folder / f"{shard}.{kind}", self.work)
             tiles = self.job.shards.tiles[shard]
@@ -107,10 +107,10 @@ def plan(folder: Path, design_path: Path, settings: Settings, origins: Origins) 
     parcels.write_json(folder / "tasks.json", {"tasks": tasks, "staged": staged + len(tasks) * own})
 
 
-def edit(folder: Path) -> None:
-    """Write `<shard>.edits` and `<shard>.outbox` for each shard that is here."""
+def edit(folder: Path, own: list[int]) -> None:
+    """Write each `<shard>.edits` and `<shard>.outbox`."""
     task = _Task(folder)
-    for shard in parcels.numbered(folder, "reads"):
+    for shard in own:
         stages, tiles = task.stages(shard), task.job.shards.tiles[shard]
         for tile in tiles:
             stages.edit_tile(tile)
@@ -149,13 +149,17 @@ def route(folder: Path, staged: int) -> None:
     parcels.write_json(folder / "tasks.json", {"tasks": tasks, "left": list(left)})
 
 
-def write(folder: Path, threads: int = 1) -> None:
-    """Write `<shard>.pieces`, and their recount `<shard>.counts`, for each shard that is here."""
+def write(folder: Path, own: list[int]) -> None:
+    """Write each `<shard>.pieces`, and their recount `<shard>.counts`."""
+    _write(_Task(folder), own, 1)
+
+
+def _write(task: _Task, own: list[int], threads: int) -> None:
     from clonesmith.pipeline.verification import Recount
 
-    task = _Task(folder)
-    recounts = {shard: Recount(folder, task.job.shards) for shard in parcels.numbered(folder, "reads")}
-    for shard, pieces in task.write(threads):
+    folder = task.folder
+    recounts = {shard: Recount(folder, task.job.shards) for shard in own}
+    for shard, pieces in task.write(own, threads):
         recounts[shard].add(pieces)
         with open(pieces, "rb") as tile, open(folder / f"{shard}.pieces", "ab") as joined:
             shutil.copyfileobj(tile, joined)
@@ -164,19 +168,22 @@ def write(folder: Path, threads: int = 1) -> None:
         recount.save(folder / f"{shard}.counts")
 
 
-def join(folder: Path, command: list[str], threads: int = 1) -> None:
-    """Write in out/ all that `simulate` and `verify` write, and summary.json for the cohort's page."""
+def join(folder: Path, own: list[int], command: list[str], threads: int = 1) -> None:
+    """Write in out/ all that `simulate` and `verify` write, and summary.json for the cohort's page.
+
+    `own` are the shards that no other task has written.
+    """
     from clonesmith.pipeline.verification import conclude_shards
     from clonesmith.simulate.run import join_samples
     from clonesmith.simulate.truth.folder import write_run_record
 
-    write(folder, threads)
     task, out = _Task(folder), folder / "out"
+    _write(task, own, threads)
     shutil.copytree(folder / "truth", out / "truth")
     count, made = len(task.job.shards.tiles), task.plan
     pieces = (folder / f"{shard}.pieces" for shard in range(count))
     samples = join_samples(pieces, task.stages().donor, made, out)
-    for shard in parcels.numbered(folder, "reads"):
+    for shard in own:
         (folder / f"{shard}.pieces").unlink()
     facts = {"command": command, "inputs": task.job.facts["inputs"], "samples": samples}
     write_run_record(out / "truth", made.tumour, made.budget, facts)

@@ -1,6 +1,7 @@
 """`verify`, scattered: each shard is recounted where it is written, from the very blocks that go into the BAMs."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,14 +12,17 @@ from clonesmith.reads.batch import Batch
 from clonesmith.reads.pieces import read_pieces
 from clonesmith.tumour.model import Tumour
 from clonesmith.verify.recount import Recounter
-from clonesmith.verify.run import conclude
 from clonesmith.verify.spectrum import count_spectrum
-from clonesmith.verify.truth import Run, read_truth
-from clonesmith.verify.verdict import Verdict
+from clonesmith.verify.truth import Run
+
+if TYPE_CHECKING:
+    from clonesmith.verify.verdict import Verdict
 
 
 def expect(folder: Path, tumour: Tumour, reference: Path) -> None:
     """From the files in truth/, write `recounters` for the shards, and `expected` for the verdict."""
+    from clonesmith.verify.truth_folder import read_truth  # only this step needs pandas
+
     files = {sample: Path(f"{sample}.bam") for sample in tumour.samples}
     truth = read_truth(Run(folder, files, reference, tumour.spectrum), tumour.host.contigs)
     save(folder / "recounters", [Recounter(truth, sample, bam) for sample, bam in files.items()])
@@ -50,8 +54,10 @@ def _inflated(compressed: memoryview) -> np.ndarray:
     return records
 
 
-def conclude_shards(folder: Path, shards: int, report_in: Path) -> Verdict:
+def conclude_shards(folder: Path, shards: int, report_in: Path) -> "Verdict":
     """The verdict on every shard's recount, with its report."""
+    from clonesmith.verify.conclusion import conclude  # only this step needs SciPy
+
     truth, spectrum = load(folder / "expected")
     counted = [load(folder / f"{shard}.counts") for shard in range(shards)]
     samples = [

@@ -18,6 +18,7 @@ from clonesmith.reads.batch import Batch
 from clonesmith.reads.header import Header
 
 TILE_BYTES = 1 << 22
+_FEWEST_TILES, _SMALLEST_TILE = 16, 1 << 17
 Extent = tuple[int, int]  # from one virtual offset to another
 
 
@@ -81,6 +82,12 @@ class BamSource:
         with self.decoding():
             return Batch(filled[0] if len(filled) == 1 else np.concatenate(filled), len(self.header.contigs))
 
+    def tiles(self, records: Extent) -> list[Extent]:
+        """The usual cut, which depends on the BAM alone. A small one gets smaller tiles, to be shared out too."""
+        return self.cut(
+            records, min(TILE_BYTES, max(self.path.stat().st_size // _FEWEST_TILES, _SMALLEST_TILE))
+        )
+
     def cut(self, records: Extent, tile_bytes: int = TILE_BYTES) -> list[Extent]:
         """Tiles of about `tile_bytes` compressed bytes that together hold every record.
 
@@ -88,12 +95,12 @@ class BamSource:
         must fill it exactly.
         """
         first, last = records[0] >> 16, records[1] >> 16
-        guesses = (self._boundary_after(at) for at in range(first + tile_bytes, last, tile_bytes))
+        guesses = (self._boundary_between(at, last) for at in range(first + tile_bytes, last, tile_bytes))
         inner = {guess for guess in guesses if records[0] < guess < records[1]}
         return list(pairwise(sorted({*records, *inner})))
 
-    def _boundary_after(self, offset: int) -> int:
-        compressed = self._bytes(offset, 4 * bgzf.MAX_BLOCK)
+    def _boundary_between(self, offset: int, stop: int) -> int:
+        compressed = self._bytes(offset, min(4 * bgzf.MAX_BLOCK, stop - offset))
         block = compressed.tobytes().find(bgzf.SIZE_FIELD, 10) - 10
         try:
             ends = [offset + block + end for _, end, _ in bgzf.blocks(compressed[max(block, 0) :])]
@@ -109,6 +116,10 @@ class BamSource:
     def _bytes(self, offset: int, count: int) -> memoryview:
         with open(self.path, "rb", buffering=0) as file:
             return memoryview(os.pread(file.fileno(), count, offset - self.first_byte))
+
+
+def unsorted(source: BamSource, where: str) -> InputError:
+    return InputError(f"{source.path} is not sorted by position (at {where}); sort it with `samtools sort`")
 
 
 def open_bam(path: Path) -> tuple[BamSource, Extent]:

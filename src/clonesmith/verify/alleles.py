@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clonesmith.reads._records import number_groups
 from clonesmith.verify.bases import Pileup
 from clonesmith.verify.truth import Truth
 
@@ -52,16 +53,19 @@ class Tally:
 
     def add(self, seen: np.ndarray) -> np.ndarray:
         """Count each fragment once at a site, by its best base; returns the observations that counted."""
-        seen = seen[:, np.lexsort((-seen[_QUALITY], seen[_SITE], seen[_NAME]))]
-        seen = seen[:, np.diff(seen[[_SITE, _NAME]], prepend=-1).any(axis=0)]
-        np.add.at(self.alleles, (seen[_SITE], seen[_ALLELE]), 1)
+        sightings, firsts = number_groups(seen[_NAME] + seen[_SITE])
+        rank, best = (
+            seen[_QUALITY] * len(sightings) - np.arange(len(sightings)),
+            np.full(len(firsts), -len(sightings)),
+        )
+        np.maximum.at(best, sightings, rank)
+        seen = seen[:, rank == best[sightings]]
+        np.add.at(self.alleles.ravel(), 3 * seen[_SITE] + seen[_ALLELE], 1)
         np.add.at(self.beside_gaps, seen[_SITE], seen[_BESIDE_GAP] * (seen[_ALLELE] == FIRST))
         seen = seen[:, seen[_ALLELE] != OTHER]
         for crowding, groups in zip(self.crowding, self._groupings, strict=True):
-            _, members, sizes = np.unique(
-                seen[_NAME] + groups[seen[_SITE]], return_inverse=True, return_counts=True
-            )
-            np.add.at(crowding, seen[_SITE], sizes[members].astype(float))
+            members = number_groups(seen[_NAME] + groups[seen[_SITE]])[0]
+            np.add.at(crowding, seen[_SITE], np.bincount(members)[members].astype(float))
         return seen
 
 
@@ -91,9 +95,7 @@ class AlleleCounts:
 
     def _link(self, somatic: np.ndarray, hets: np.ndarray) -> None:
         """Give each fragment the haplotype that most of its hets show."""
-        names, fragments = np.unique(hets[_NAME], return_inverse=True)
-        votes = np.bincount(fragments, 2 * hets[_ALLELE] - 1, len(names))
-        names, haplotypes = names[votes != 0], (votes[votes != 0] > 0).astype(int)
-        somatic = somatic[:, np.isin(somatic[_NAME], names)]
-        on = haplotypes[np.searchsorted(names, somatic[_NAME])]
-        np.add.at(self.linked, (somatic[_SITE], on, somatic[_ALLELE]), 1)
+        fragments, firsts = number_groups(np.concatenate([hets[_NAME], somatic[_NAME]]))
+        of_hets, of_somatic = np.split(fragments, [hets.shape[1]])
+        votes = np.bincount(of_hets, 2 * hets[_ALLELE] - 1, len(firsts))[of_somatic]
+        np.add.at(self.linked, (somatic[_SITE], (votes > 0).astype(int), somatic[_ALLELE]), votes != 0)

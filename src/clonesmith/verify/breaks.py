@@ -1,7 +1,6 @@
 """Fragments that show an indel or a junction. Evidence comes as rows of event and name hash."""
 
 import numpy as np
-import pandas as pd
 
 from clonesmith.reads import flags
 from clonesmith.reads.batch import Batch
@@ -21,7 +20,7 @@ def indel_evidence(pileup: Pileup, places: np.ndarray, growth: np.ndarray) -> np
 class Ends:
     """Both ends of every junction, in order of place."""
 
-    def __init__(self, junctions: pd.DataFrame) -> None:
+    def __init__(self, junctions: np.ndarray) -> None:
         places = np.append(junctions["place1"], junctions["place2"]).astype(np.int64)
         keeps_left = np.append(junctions["strand1"] == "+", junctions["strand2"] == "+")
         order = np.argsort(places, kind="stable")

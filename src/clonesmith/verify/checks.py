@@ -7,9 +7,11 @@ import numpy as np
 
 from clonesmith.formats import intervals
 from clonesmith.formats.genome import POSITION_MASK
+from clonesmith.tumour.channels import SBS96
 from clonesmith.verify.alleles import FIRST, OTHER, SECOND, Tally
-from clonesmith.verify.chance import Trials, at_most, poisson_outside
+from clonesmith.verify.chance import Trials, at_least, at_most, poisson_outside
 from clonesmith.verify.recount import Counts, segment_of
+from clonesmith.verify.spectrum import Spectrum
 from clonesmith.verify.truth import Truth
 
 # Real reads stray this far from theory with nothing wrong. Only what lies beyond is tested against chance.
@@ -18,6 +20,7 @@ DEPTH_FLOOR = 0.01  # of the sample's mean depth
 VAF_SLACK = 0.03  # of the expected VAF
 VAF_FLOOR = 0.001
 BAF_SLACK = 0.01
+SPECTRUM_SLACK, SPECTRUM_FLOOR = 0.1, 0.002  # of a channel's share, and of all SNVs
 VAF_CORRELATION, BAF_CORRELATION = 0.002, 0.01  # between fragments at one site, as in a beta-binomial
 MISPLACED_CARRIERS = 0.1
 LOST_SUBSTITUTIONS, GAINED_SUBSTITUTIONS = 0.1, 0.01
@@ -33,6 +36,17 @@ class Finding:
     name: str
     p_values: np.ndarray  # NaN for an item that could not be tested
     describe: Callable[[int], str]  # an item's observed and expected values, in words
+
+
+def compare_spectrum(spectrum: Spectrum) -> Finding:
+    observed, expected = spectrum.observed, spectrum.expected
+    total, slack = np.full(len(SBS96), observed.sum()), SPECTRUM_SLACK * expected + SPECTRUM_FLOOR
+    tails = at_most(observed, total, expected - slack), at_least(observed, total, expected + slack)
+    return Finding(
+        "spectrum",
+        np.where(np.isnan(spectrum.cosine), np.nan, 2 * np.minimum(*tails)),
+        lambda at: f"{SBS96[at]}: {observed[at]} SNVs, expected {expected[at] * total[at]:.1f}",
+    )
 
 
 def compare(truth: Truth, counts: Counts) -> list[Finding]:
@@ -58,9 +72,7 @@ def segment_balance(truth: Truth, counts: Counts) -> tuple[np.ndarray, np.ndarra
     first, both = (
         np.bincount(counts.het_segments, n, len(segments)) for n in (hets.alleles[:, FIRST], hets.depth)
     )
-    return ratio(first, both), ratio(
-        segments["hap1"].to_numpy(), (segments["hap1"] + segments["hap2"]).to_numpy()
-    )
+    return ratio(first, both), ratio(segments["hap1"], segments["hap1"] + segments["hap2"])
 
 
 def clone_vafs(truth: Truth, counts: Counts, groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -80,14 +92,14 @@ def _error_rate(counts: Counts) -> float:
 
 def _near_edges(truth: Truth, counts: Counts) -> np.ndarray:
     """Where fragments from one segment reach into the next."""
-    starts = truth.segments[counts.sample]["start"].to_numpy()
+    starts = truth.segments[counts.sample]["start"]
     reach = int(0.6 * counts.fragment_length)
     edges = starts[starts & POSITION_MASK > 0]
     return intervals.merge(np.column_stack([edges - reach, edges + reach]))
 
 
 def _segment_name(truth: Truth, counts: Counts, row: int) -> str:
-    segment = truth.segments[counts.sample].iloc[row]
+    segment = truth.segments[counts.sample][row]
     return truth.contigs.region_text(int(segment["start"]), int(segment["end"]))
 
 
@@ -100,7 +112,7 @@ def _variant_name(truth: Truth, row: int) -> str:
 
 def _depth(truth: Truth, counts: Counts) -> Finding:
     segments = truth.segments[counts.sample]
-    expected = segments["expected_depth"].to_numpy()
+    expected = segments["expected_depth"]
     lengths, observed = segment_depths(truth, counts)
     known = np.nan_to_num(expected)
     mean = known @ lengths / max(lengths.sum(), 1)
@@ -277,9 +289,9 @@ def _indels(truth: Truth, counts: Counts) -> Finding:
 def _junctions(truth: Truth, counts: Counts) -> Finding:
     """Fragments must show a junction as often as the truth says, and as its expected fraction implies."""
     junctions = truth.junctions[counts.sample]
-    written, fraction = junctions["support"].to_numpy(), junctions["expected_fraction"].to_numpy()
+    written, fraction = junctions["support"], junctions["expected_fraction"]
     # A pair that spans a small event looks normal, so only the reads that cross it tell.
-    small = (junctions["place1"] - junctions["place2"]).abs().to_numpy() < 2 * counts.fragment_length
+    small = np.abs(junctions["place1"] - junctions["place2"]) < 2 * counts.fragment_length
     sequenced = min(1, counts.fragment_bases / counts.fragment_length)
     visible = SEEN_JUNCTIONS * np.where(small, 0.7 * sequenced, 1)
     local = counts.crossing + counts.passing
@@ -288,7 +300,7 @@ def _junctions(truth: Truth, counts: Counts) -> Finding:
     )
 
     def describe(row: int) -> str:
-        junction = junctions.iloc[row]
+        junction = junctions[row]
         ends = (truth.contigs.position_text(int(junction[end])) for end in ("place1", "place2"))
         return (
             f"{junction['type']} {' to '.join(ends)}: {counts.crossing[row]} fragments, {written[row]} written, "

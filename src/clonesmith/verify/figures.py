@@ -1,6 +1,7 @@
 """Observed against expected, in pictures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,16 +33,18 @@ _LOWEST_LOGR = -3.0
 
 
 def overview(truth: Truth, counts: Counts, spectrum: Spectrum) -> Figure:
-    """Everything about one sample."""
-    figure = Figure(figsize=(10.5, 10))
-    rows = figure.add_gridspec(4, height_ratios=[23, 17, 34, 26])
-    top, second, tracks, bottom = (figure.add_subfigure(rows[row]) for row in range(4))
-    tree, fractions = top.subplots(1, 2, width_ratios=[2, 3])
+    """Everything about one sample. The panels have fixed places, since a layout costs as much as the drawing."""
+    figure = Figure(figsize=(10.5, 10), layout="none")  # type: ignore[arg-type]
+
+    def grid(top: float, bottom: float, rows: int, columns: int, **spacing: Any) -> Any:
+        return figure.add_gridspec(rows, columns, left=0.075, right=0.98, top=top, bottom=bottom, **spacing)
+
+    tree, fractions = grid(0.97, 0.815, 1, 2, width_ratios=[2, 3], wspace=0.14).subplots()
     _tree(tree, truth, counts.sample)
     _cell_fractions(fractions, truth, counts)
-    _spectrum(second.subplots(), spectrum)
-    depth, balance = tracks.subplots(2, 1, sharex=True)
-    segment_axes = bottom.subplots(1, 3)
+    _spectrum(grid(0.735, 0.625, 1, 1).subplots(), spectrum)
+    depth, balance = grid(0.57, 0.29, 2, 1, hspace=0.27).subplots(sharex=True)
+    segment_axes = grid(0.23, 0.048, 1, 3, wspace=0.28).subplots()
     _logr(depth, segment_axes[0], truth, counts)
     _baf(balance, segment_axes[1], truth, counts)
     _junctions(segment_axes[2], truth, counts)
@@ -49,7 +52,7 @@ def overview(truth: Truth, counts: Counts, spectrum: Spectrum) -> Figure:
 
 
 def _title(axes: Axes, text: str) -> None:
-    axes.set_title(text, loc="left", fontweight="bold", fontsize=10)
+    axes.set_title(text, loc="left", y=1, fontweight="bold", fontsize=10)
 
 
 def _say(axes: Axes, text: str) -> None:
@@ -66,7 +69,7 @@ def _legend(axes: Axes, handles: Sequence[Line2D] | None = None) -> None:
         frameon=False,
         borderpad=0,
         borderaxespad=0.2,
-    ).set_in_layout(False)
+    )
 
 
 def _tree(axes: Axes, truth: Truth, sample: str) -> None:
@@ -154,9 +157,7 @@ def _along(counts: Counts, places: np.ndarray) -> np.ndarray:
 
 def _track(axes: Axes, truth: Truth, counts: Counts, observed: np.ndarray, expected: np.ndarray) -> None:
     """Segments' values along the regions, with the contigs marked."""
-    starts, ends = (
-        _along(counts, truth.segments[counts.sample][edge].to_numpy()) for edge in ("start", "end")
-    )
+    starts, ends = (_along(counts, truth.segments[counts.sample][edge]) for edge in ("start", "end"))
     axes.hlines(observed, starts, ends, color=OBSERVED, linewidth=4, zorder=3)
     axes.hlines(expected, starts, ends, color=EXPECTED, linewidth=1.3, zorder=4)
     contigs = np.unique(counts.depth.pieces[:, 0] >> CONTIG_SHIFT)
@@ -190,7 +191,7 @@ def _against(axes: Axes, expected: np.ndarray, observed: np.ndarray, weights: np
 def _logr(track: Axes, scatter: Axes, truth: Truth, counts: Counts) -> None:
     segments, depth = truth.segments[counts.sample], counts.depth
     lengths, observed = segment_depths(truth, counts)
-    donor, expected = segments["donor_depth"].to_numpy(), segments["expected_depth"].to_numpy()
+    donor, expected = segments["donor_depth"], segments["expected_depth"]
     level = donor * np.nansum(expected * lengths) / max(1, np.nansum(donor * lengths))
 
     def logr(depths: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -243,6 +244,6 @@ def _baf(track: Axes, scatter: Axes, truth: Truth, counts: Counts) -> None:
 
 def _junctions(axes: Axes, truth: Truth, counts: Counts) -> None:
     local = counts.crossing + counts.passing
-    expected = truth.junctions[counts.sample]["expected_fraction"].to_numpy()
+    expected = truth.junctions[counts.sample]["expected_fraction"]
     _against(axes, expected, ratio(counts.crossing, local), local, "share of fragments")
     _title(axes, "h  Support for each junction")

@@ -6,7 +6,6 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from clonesmith.errors import InputError
 from clonesmith.formats import intervals
@@ -86,7 +85,7 @@ class Recounter:
     def __init__(self, truth: Truth, sample: str, bam: Path) -> None:
         self.sample, self.column, self.bam = sample, list(truth.run.files).index(sample), bam
         segments, variants, junctions = truth.segments[sample], truth.variants, truth.junctions[sample]
-        self.depth = _cut_regions(truth.regions, segments[["start", "end"]].to_numpy())
+        self.depth = _cut_regions(truth.regions, np.column_stack([segments["start"], segments["end"]]))
         self.piece_starts, self.piece_ends = np.ascontiguousarray(self.depth.pieces.T)
         self.ends, self.junction_count = breaks.Ends(junctions), len(junctions)
         self.substitutions, self.somatic = somatic_sites(truth)
@@ -160,7 +159,7 @@ class Recounter:
         )
 
 
-def segment_of(segments: pd.DataFrame, places: np.ndarray) -> np.ndarray:
+def segment_of(segments: np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.searchsorted(segments["start"], places, side="right").clip(1) - 1
 
 

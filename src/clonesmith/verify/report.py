@@ -103,16 +103,18 @@ def _clones(truth: Truth, counts: Counts) -> Section:
 
 
 def _junctions(truth: Truth, counts: Counts) -> Section:
-    junctions = truth.junctions[counts.sample].assign(seen=counts.crossing)
+    junctions = truth.junctions[counts.sample]
+    best = np.argsort(-junctions["support"], kind="stable")[:_MOST_ROWS]
+    best = best[np.argsort(junctions["place1"][best], kind="stable")]
     rows = [
         [
             junction["type"],
             junction["clone"],
             *(truth.contigs.position_text(junction[end]) for end in ("place1", "place2")),
             junction["support"],
-            junction["seen"],
+            seen,
         ]
-        for junction in junctions.nlargest(_MOST_ROWS, "support").sort_values("place1").to_dict("records")
+        for junction, seen in zip(junctions[best], counts.crossing[best], strict=True)
     ]
     return Section(
         f"Junctions in {counts.sample}",

@@ -9,16 +9,14 @@ import pysam
 
 from clonesmith.errors import InputError
 from clonesmith.formats.genome import Contigs
-from clonesmith.formats.outputs import staged_folder
 from clonesmith.formats.reference import Reference
 from clonesmith.reads.source import open_bam
-from clonesmith.verify.checks import compare
-from clonesmith.verify.recount import Counts, recount
-from clonesmith.verify.spectrum import Spectrum, count_spectrum
-from clonesmith.verify.truth import Run, Truth, read_run, read_truth
-from clonesmith.verify.verdict import Verdict, judge
-
-REPORT = "report.html"
+from clonesmith.verify.conclusion import conclude
+from clonesmith.verify.recount import recount
+from clonesmith.verify.spectrum import count_spectrum
+from clonesmith.verify.truth import Run
+from clonesmith.verify.truth_folder import read_run, read_truth
+from clonesmith.verify.verdict import Verdict
 
 
 def verify(
@@ -43,20 +41,6 @@ def verify(
         with _as_bam(path, reference, threads) as bam:
             samples.append(recount(truth, sample, bam, threads))
     return conclude(truth, samples, spectrum, reference, (outdir or folder) if report else None)
-
-
-def conclude(
-    truth: Truth, samples: list[Counts], spectrum: Spectrum, reference: Path | None, report_in: Path | None
-) -> Verdict:
-    """Judge the recounted samples, and write report.html if given a folder for it."""
-    findings = [(counts.sample, finding) for counts in samples for finding in compare(truth, counts)]
-    verdict = judge([*findings, ("", spectrum.compare())], list(_notes(truth, reference)))
-    if report_in:
-        from clonesmith.verify.report import write_verification
-
-        with staged_folder(report_in, [reference]) as staging:
-            write_verification(staging / REPORT, truth, samples, spectrum, verdict)
-    return verdict
 
 
 def _contigs(run: Run) -> Contigs:
@@ -95,11 +79,3 @@ def _as_bam(path: Path, reference: Path | None, threads: int) -> Iterator[Path]:
         except pysam.SamtoolsError as error:
             raise InputError(f"{path} cannot be decoded with {reference}; check both files") from error
         yield bam
-
-
-def _notes(truth: Truth, reference: Path | None) -> Iterator[str]:
-    if reference is None:
-        yield "The reference was not found, so the spectrum is not checked; give it with --reference."
-    for sites, kind in ((truth.variants, "somatic variants"), (truth.hets, "heterozygous germline SNVs")):
-        if len(sites.places) < sites.in_truth:
-            yield f"An evenly spaced {len(sites.places):,} of the {sites.in_truth:,} {kind} were recounted."

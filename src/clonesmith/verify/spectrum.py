@@ -10,11 +10,7 @@ import numpy as np
 from clonesmith.errors import InputError
 from clonesmith.formats.reference import Reference
 from clonesmith.tumour.channels import SBS96, sbs_channel
-from clonesmith.verify.chance import at_least, at_most
-from clonesmith.verify.checks import Finding
 from clonesmith.verify.truth import Truth
-
-SLACK, FLOOR = 0.1, 0.002  # of a channel's share, and of all SNVs
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +22,6 @@ class Spectrum:
     def cosine(self) -> float:
         sizes = np.linalg.norm(self.observed) * np.linalg.norm(self.expected)
         return float(self.observed @ self.expected / sizes) if sizes else float("nan")
-
-    def compare(self) -> Finding:
-        total = np.full(len(SBS96), self.observed.sum())
-        slack = SLACK * self.expected + FLOOR
-        tails = (
-            at_most(self.observed, total, self.expected - slack),
-            at_least(self.observed, total, self.expected + slack),
-        )
-        return Finding(
-            "spectrum",
-            np.where(np.isnan(self.cosine), np.nan, 2 * np.minimum(*tails)),
-            lambda at: f"{SBS96[at]}: {self.observed[at]} SNVs, expected {self.expected[at] * total[at]:.1f}",
-        )
 
 
 def count_spectrum(truth: Truth, fasta: Path | None) -> Spectrum:

@@ -1,7 +1,7 @@
 """The first stage: sets joined by the fragments that cross them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,14 +9,20 @@ import numpy as np
 
 from clonesmith.donor.evidence import observe
 from clonesmith.donor.families import Groups
-from clonesmith.donor.label_tile import unsorted
 from clonesmith.donor.phasing.joining import Sightings, is_consistent, vote
-from clonesmith.donor.phasing.seeking import FARTHEST_MATE, extents_between_sets
+from clonesmith.donor.phasing.seeking import (
+    FARTHEST_MATE,
+    Tile,
+    read_within,
+    spans_between_sets,
+    tiles_within,
+)
 from clonesmith.donor.phasing.sets import Phasing
 from clonesmith.formats.genome import CONTIG_SHIFT, POSITION_MASK, Contigs
 from clonesmith.formats.germline import Germline
 from clonesmith.formats.reference import Reference
 from clonesmith.reads import flags
+from clonesmith.reads.batch import Batch
 from clonesmith.reads.hashing import mix
 from clonesmith.reads.source import BamSource, Extent
 from clonesmith.workers import run_tasks
@@ -35,7 +41,7 @@ class Library(NamedTuple):
     reference: Reference
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     """What one tile saw. Sites are indices into `Phasing.sites`."""
 
     fragments: np.ndarray
@@ -45,16 +51,63 @@ class _Found(NamedTuple):
     counts: np.ndarray  # how often each of those was seen, by any fragment
 
 
+@dataclass(frozen=True)
+class Survey:
+    """Where one library could join sets. Its tiles can be read apart, in any process."""
+
+    germline: Germline  # the heterozygous sites on the library's own contigs, with their sets so far
+    sites: np.ndarray  # theirs among `Phasing.sites`
+    wanted: np.ndarray
+    tiles: list[Tile]
+
+    @classmethod
+    def of(
+        cls, phasing: Phasing, contigs: Contigs, library: Library, extents: list[Extent] | None = None
+    ) -> "Survey":
+        """`contigs` are those that the germline's places refer to; a library may list them otherwise."""
+        source, own = library.source, library.source.header.contigs
+        renumbered = np.array([-1 if (index := own.find(name)) is None else index for name in contigs.names])
+        places = renumbered[phasing.places >> CONTIG_SHIFT] << CONTIG_SHIFT | phasing.places & POSITION_MASK
+        order = np.argsort(places, kind="stable")[np.count_nonzero(places < 0) :]
+        view = replace(
+            phasing.germline,
+            places=places[order],
+            phase_sets=phasing.sets[order],
+            bounds=phasing.germline.bounds[phasing.sites[order]],
+        )
+        wanted = spans_between_sets(source, library.records, view.places, view.phase_sets)
+        tiles = tiles_within(source, extents or source.tiles(library.records), wanted) if len(wanted) else []
+        return cls(view, order, wanted, tiles)
+
+    def read(self, source: BamSource, reference: Reference, index: int) -> Found | None:
+        """What one of `tiles` holds."""
+        batch = read_within(source, self.tiles[index], self.wanted)
+        if not len(batch):
+            return None
+        found = _sight(batch, self.germline, reference)
+        return found._replace(
+            sites=self.sites[found.sites].astype(np.int32),
+            alleles=self.sites[found.alleles >> 1] << 1 | found.alleles & 1,
+        )
+
+
 def join_by_reads(
     phasing: Phasing, contigs: Contigs, libraries: Sequence[Library], threads: int = 1
 ) -> Phasing:
-    """`contigs` are those that the germline's places refer to; a library may list them otherwise."""
-    counts = np.zeros((len(phasing.sites), 2), np.int64)
-    kept: list[_Found] = []
-    for number, library in enumerate(libraries):
-        for found in _read_library(phasing, contigs, library, number, threads):
-            counts.ravel()[found.alleles] += found.counts
-            kept.append(found)
+    def read_all() -> Iterator[Found]:
+        for number, library in enumerate(libraries):
+            survey = Survey.of(phasing, contigs, library)
+            task = partial(survey.read, library.source, library.reference)
+            for found in filter(None, run_tasks(task, range(len(survey.tiles)), threads, "Phasing")):
+                yield found._replace(fragments=found.fragments + number)  # libraries may share read names
+
+    return join_found(phasing, read_all())
+
+
+def join_found(phasing: Phasing, tiles: Iterable[Found]) -> Phasing:
+    counts, kept = np.zeros((len(phasing.sites), 2), np.int64), list(tiles)
+    for found in kept:
+        counts.ravel()[found.alleles] += found.counts
     rarer, depth = counts.min(axis=1), counts.sum(axis=1)
     credible = (rarer >= _LEAST_SHARE * depth) | (depth - 2 * rarer < _DEVIATIONS * np.sqrt(depth))
     for seen in _by_contigs(phasing, kept):
@@ -80,7 +133,7 @@ def _join_checked(phasing: Phasing, seen: Sightings) -> Phasing:
     return joined if sound.all() else phasing.joined(phasing.joins.apply(seen.where(sound)))
 
 
-def _by_contigs(phasing: Phasing, tiles: list[_Found]) -> Iterator[Sightings]:
+def _by_contigs(phasing: Phasing, tiles: list[Found]) -> Iterator[Sightings]:
     """The sightings of single sites, by fragment and then by place, in batches that share no contig."""
     tiles = [tile for tile in tiles if len(tile.sites)]
     contig_of = phasing.places >> CONTIG_SHIFT
@@ -96,35 +149,8 @@ def _by_contigs(phasing: Phasing, tiles: list[_Found]) -> Iterator[Sightings]:
         yield seen.where(np.argsort(seen.witnesses << 32 | seen.sets, kind="stable"))
 
 
-def _read_library(
-    phasing: Phasing, contigs: Contigs, library: Library, number: int, threads: int
-) -> Iterator[_Found]:
-    own = library.source.header.contigs
-    renumbered = np.array([-1 if (index := own.find(name)) is None else index for name in contigs.names])
-    places = renumbered[phasing.places >> CONTIG_SHIFT] << CONTIG_SHIFT | phasing.places & POSITION_MASK
-    order = np.argsort(places, kind="stable")[np.count_nonzero(places < 0) :]
-    view = replace(
-        phasing.germline,
-        places=places[order],
-        phase_sets=phasing.sets[order],
-        bounds=phasing.germline.bounds[phasing.sites[order]],
-    )
-    extents = extents_between_sets(library.source, library.records, view.places, view.phase_sets)
-    task = partial(_read_tile, library, view, extents)
-    for found in run_tasks(task, range(len(extents)), threads, "Phasing"):
-        yield found._replace(
-            fragments=found.fragments + number,  # two libraries may use the same read names
-            sites=order[found.sites].astype(np.int32),
-            alleles=order[found.alleles >> 1] << 1 | found.alleles & 1,
-        )
-
-
-def _read_tile(library: Library, germline: Germline, extents: list[Extent], tile: int) -> _Found:
-    source = library.source
-    batch = source.batch(source.inflate(extents[tile]).data)
-    if (batch.start[1:] < batch.start[:-1]).any():
-        raise unsorted(source, f"byte {extents[tile][0] >> 16:,} or soon after")
-    rows, sites, weights = observe(batch, germline, library.reference)
+def _sight(batch: Batch, germline: Germline, reference: Reference) -> Found:
+    rows, sites, weights = observe(batch, germline, reference)
     quality = batch.data[batch.offsets[rows] + _MAPPING_QUALITY_BYTE]
     usable = ((batch.flag[rows] & flags.NO_DEPTH) == 0) & (quality >= _MIN_MAPPING_QUALITY)
     rows, sites, weights = rows[usable], sites[usable], weights[usable]
@@ -137,4 +163,4 @@ def _read_tile(library: Library, germline: Germline, extents: list[Extent], tile
     mate_elsewhere = paired & ((mate <= batch.start[0]) | (mate >= batch.start[-1]))
     useful = ((groups.lowest(sets) != groups.highest(sets)) | groups.any(mate_elsewhere))[groups.of]
     alleles, counts = np.unique(sites << 1 | (weights < 0), return_counts=True)
-    return _Found(fragments[useful], sites[useful], weights[useful].astype(np.int8), alleles, counts)
+    return Found(fragments[useful], sites[useful], weights[useful].astype(np.int8), alleles, counts)

@@ -1,36 +1,57 @@
 """Finding the parts of a BAM that could join two phase sets, without an index and without reading the rest."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from clonesmith.formats import intervals
 from clonesmith.formats.genome import UNPLACED, place_of
 from clonesmith.reads.batch import Batch
-from clonesmith.reads.source import TILE_BYTES, BamSource, Extent
+from clonesmith.reads.source import BamSource, Extent, unsorted
 
 FARTHEST_MATE = 20_000  # beyond mate-pair libraries; mates further apart are taken for a chimera
 _PROBE_BYTES = 1 << 16  # a search narrower than this costs more than it saves
 _SAMPLES = 8
 
 
-def extents_between_sets(
+class Tile(NamedTuple):
+    number: int
+    extent: Extent
+    span: tuple[int, int]  # its records start within these places
+
+
+def spans_between_sets(
     source: BamSource, records: Extent, places: np.ndarray, sets: np.ndarray
-) -> list[Extent]:
-    """Tiles, in order, with the records near each spot where neighbouring sites lie in different sets."""
+) -> np.ndarray:
+    """The surroundings of each spot where neighbouring sites lie in different sets, and a fragment can join them."""
     changes = np.flatnonzero(np.diff(sets))
     gaps = np.column_stack([places[changes], places[changes + 1]])
     if not len(gaps) or records[0] >= records[1]:
-        return []
+        return gaps[:0]
     reach = fragment_reach(sample_records(source, records))
-    wanted = intervals.merge(gaps[gaps[:, 1] - gaps[:, 0] < reach] + [-reach, reach])
-    return extents_within(source, records, wanted)
+    return intervals.merge(gaps[gaps[:, 1] - gaps[:, 0] < reach] + [-reach, reach])
 
 
-def extents_within(source: BamSource, records: Extent, wanted: np.ndarray) -> list[Extent]:
-    """Tiles, in order, with every record that starts in the `wanted` spans, and some others."""
-    runs = intervals.merge(list(_search(source, records, (0, UNPLACED), wanted)))
-    return [tile for start, end in runs.tolist() for tile in source.cut((start, end), TILE_BYTES)]
+def tiles_within(source: BamSource, extents: list[Extent], wanted: np.ndarray) -> list[Tile]:
+    """Those of a BAM's tiles in which a record may start in the `wanted` spans."""
+    starts = [place_at(source, start) for start, _ in extents[1:]]
+    lows = np.maximum.accumulate([0, *(start or 0 for start in starts)])
+    highs = np.minimum.accumulate(
+        [UNPLACED, *(UNPLACED if start is None else start for start in starts[::-1])]
+    )
+    spans = np.column_stack([lows, highs[::-1]])
+    numbers = np.flatnonzero(intervals.overlaps(wanted, spans[:, 0], spans[:, 1] + 1)).tolist()
+    return [Tile(number, extents[number], tuple(spans[number].tolist())) for number in numbers]
+
+
+def read_within(source: BamSource, tile: Tile, wanted: np.ndarray) -> Batch:
+    """Every record of the tile that starts in the `wanted` spans, and some others."""
+    runs = intervals.merge(list(_search(source, tile.extent, tile.span, wanted)))
+    batch = source.batch(*(source.inflate((start, end)).data for start, end in runs.tolist()))
+    if (np.diff(batch.start, prepend=tile.span[0]) < 0).any():
+        raise unsorted(source, f"byte {tile.extent[0] >> 16:,} or soon after")
+    return batch
 
 
 def place_at(source: BamSource, offset: int) -> int | None:

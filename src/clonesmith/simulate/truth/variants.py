@@ -1,6 +1,7 @@
 """The small variants, somatic and germline."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -77,22 +78,32 @@ def write_scoring_truth(folder: Path, tumour: Tumour, counts: Counts) -> None:
     )
 
 
+@lru_cache(1024)
+def _germline_fields(ref: bytes, one: bytes, two: bytes, is_haploid: bool) -> str | None:
+    """A record from its ID onwards."""
+    if one == two:
+        alts, genotype = one, "1" if is_haploid else "1|1"
+    elif is_haploid:
+        return None
+    else:
+        alts, genotype = (
+            (two, "0|1") if one == ref else (one, "1|0") if two == ref else (one + b"," + two, "1|2")
+        )
+    return f".\t{ref.decode()}\t{alts.decode()}\t.\tPASS\t.\tGT\t{genotype}"
+
+
 def write_germline(path: Path, host: Host, sample: str) -> None:
     """One phase for each contig. A heterozygous call in a haploid stretch is an artefact, and is left out."""
     germline = host.haplotypes.germline
     haploid = intervals.contains(host.haploid, germline.places)
 
     def lines() -> Iterator[str]:
-        for place, is_haploid, (ref, one, two) in zip(germline.places, haploid, host.haplotypes, strict=True):
-            if one == two:
-                alts, genotype = one, "1" if is_haploid else "1|1"
-            elif is_haploid:
-                continue
-            else:
-                alts, genotype = (
-                    (two, "0|1") if one == ref else (one, "1|0") if two == ref else (one + b"," + two, "1|2")
-                )
-            contig, position = host.contigs.locate(int(place))
-            yield f"{contig}\t{position}\t.\t{ref.decode()}\t{alts.decode()}\t.\tPASS\t.\tGT\t{genotype}"
+        # A memoryview yields plain numbers, several times faster than its array does.
+        for place, is_haploid, alleles in zip(
+            germline.places.data, haploid.data, host.haplotypes, strict=True
+        ):
+            if rest := _germline_fields(*alleles, is_haploid):
+                contig, position = host.contigs.locate(place)
+                yield f"{contig}\t{position}\t{rest}"
 
     write_vcf(path, host.contigs, _GERMLINE, [sample], lines())
