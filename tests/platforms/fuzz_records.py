@@ -49,6 +49,7 @@ for _ in range(100 * rounds):
     first = int(batch.start[0]) + rng.randrange(160)
     window = np.array([[first, first + rng.randrange(9), 0, 3, 9]])
     _records.observe(data, batch.offsets[:1], np.zeros(1, np.int64), window, b"ACGTACGTA")
+    _records.as_fastq(data, batch.offsets[:1], b"MDRGNM")
 
 events = [{"type": "snvs", "count": 15}, {"type": "indels", "count": 4}]
 design = Design.model_validate(

@@ -17,6 +17,7 @@ from clonesmith.formats.genome import CONTIG_SHIFT, UNPLACED
 from clonesmith.formats.germline import Germline
 from clonesmith.formats.reference import Reference
 from clonesmith.reads import _records, flags
+from clonesmith.reads._records import hash_text
 from clonesmith.reads.batch import Batch
 from clonesmith.reads.coverage import Coverage
 from clonesmith.reads.record import Record
@@ -55,7 +56,7 @@ class TileLabeller:
     @cached_property
     def _libraries(self) -> dict[int, int]:
         groups = self.source.header.entries("@RG")
-        return {_hash(group.get("ID", "")): _hash(group.get("LB", "")) for group in groups}
+        return {hash_text(group.get("ID", "")): hash_text(group.get("LB", "")) for group in groups}
 
     def label(self, tile: int, extent: Extent) -> dict[str, Arrays]:
         """The tile's `closed` labels, `coverage`, `waiting` open records and `summary`."""
@@ -170,7 +171,3 @@ class TileLabeller:
             "library": library,
             "molecule": molecule,
         }
-
-
-def _hash(text: str) -> int:
-    return _records.hash_text(text.encode(errors="surrogateescape"))

@@ -1,13 +1,14 @@
 """The loops over raw BAM records, compiled by Cython.
 
 `find_offsets` checks that every record's parts lie inside it; the other functions trust its offsets.
+A test like `byte in b"AB"`, or a literal beyond 31 bits, would call Python: `cython --annotate` shows such lines.
 """
 
 from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.string import memchr, memcpy
+from cython.cimports.libc.string import memchr, memcmp, memcpy
 
 Bytes: Any = cython.typedef(cython.const[cython.uchar][::1])
 Integers: Any = cython.typedef(cython.const[cython.longlong][::1])
@@ -24,6 +25,7 @@ _UNPLACED = cython.declare(Long, 1 << 60)
 _ON_QUERY = cython.declare(Long, 0b110010011)  # bit n: does CIGAR operation n consume it?
 _ON_REFERENCE = cython.declare(Long, 0b110001101)
 _BASES = cython.declare(cython.p_const_char, b"=ACMGRSVTWYHKDBN")
+_COMPLEMENTS = cython.declare(cython.p_const_char, b"=TGKCYSBAWRDMHVN")
 _LONGEST_INSERT = cython.declare(Long, 10_000)
 LONGEST_INSERT = _LONGEST_INSERT
 
@@ -102,7 +104,9 @@ def _first_tag(record: Pointer) -> Pointer:
 @cython.inline
 @cython.exceptval(check=False)
 def _width(kind: cython.uchar) -> Long:
-    return 1 if kind in b"AcC" else 2 if kind in b"sS" else 4 if kind in b"iIf" else 0
+    if kind in (ord("A"), ord("c"), ord("C")):
+        return 1
+    return 2 if kind in (ord("s"), ord("S")) else 4 if kind in (ord("i"), ord("I"), ord("f")) else 0
 
 
 @cython.cfunc
@@ -115,10 +119,10 @@ def _tag_size(tag: Pointer, room: Long) -> Long:
         return 0
     if _width(tag[2]):
         size = 3 + _width(tag[2])
-    elif tag[2] in b"ZH":
+    elif tag[2] in (ord("Z"), ord("H")):
         end: Pointer = cython.cast(Pointer, memchr(tag + 3, 0, room - 3))
         size = end - tag + 1 if end else 0
-    elif tag[2] in b"B" and room >= 8 and _width(tag[3]) and _int32(tag + 4) >= 0:
+    elif tag[2] == ord("B") and room >= 8 and _width(tag[3]) and _int32(tag + 4) >= 0:
         size = 8 + _width(tag[3]) * _int32(tag + 4)
     return size if size <= room else 0
 
@@ -134,7 +138,7 @@ def _cigar(record: Pointer, count: cython.p_longlong) -> Pointer:
         tag: Pointer = _first_tag(record)
         size: Long = _tag_size(tag, record + 4 + _int32(record) - tag)
         while size:
-            if size >= 8 and tag[0] in b"C" and tag[1] in b"G" and tag[2] in b"B" and tag[3] in b"I":
+            if size >= 8 and memcmp(tag, cython.cast(cython.p_const_char, b"CGBI"), 4) == 0:
                 count[0] = _int32(tag + 4)
                 return tag + 8
             tag += size
@@ -146,7 +150,7 @@ def _cigar(record: Pointer, count: cython.p_longlong) -> Pointer:
 @cython.inline
 @cython.exceptval(check=False)
 def _operation_length(operation: Pointer) -> Long:
-    return (_int32(operation) & 0xFFFFFFFF) >> 4
+    return cython.cast(cython.uint, _int32(operation)) >> 4
 
 
 def find_offsets(data: Bytes, contigs: Long) -> np.ndarray:
@@ -241,20 +245,23 @@ def scan_tags(data: Bytes, offsets: Integers) -> np.ndarray:
             size: Long = _tag_size(tag, end - tag)
             if not size:
                 raise ValueError("malformed tag")
-            if tag[0] in b"R" and tag[1] in b"G":
+            if tag[0] == ord("R") and tag[1] == ord("G"):
                 table[0, row] = _hash(tag + 3, size - 4)
-            elif tag[0] in b"M" and tag[1] in b"I":
-                duplex: cython.bint = size > 6 and tag[size - 3] in b"/" and tag[size - 2] in b"AB"
-                table[1, row] = _hash(tag + 2, size - (5 if duplex else 3 if tag[2] in b"Z" else 2))
-            elif tag[0] in b"S" and tag[1] in b"A":
+            elif tag[0] == ord("M") and tag[1] == ord("I"):
+                duplex: cython.bint = (
+                    size > 6 and tag[size - 3] == ord("/") and tag[size - 2] in (ord("A"), ord("B"))
+                )
+                table[1, row] = _hash(tag + 2, size - (5 if duplex else 3 if tag[2] == ord("Z") else 2))
+            elif tag[0] == ord("S") and tag[1] == ord("A"):
                 table[2, row] = 1
             tag += size
     return result
 
 
-def hash_text(text: bytes) -> int:
+def hash_text(text: str) -> int:
     """The hash that `scan` and `scan_tags` give a name."""
-    return _hash(text, len(text))
+    encoded: bytes = text.encode(errors="surrogateescape")
+    return _hash(encoded, len(encoded))
 
 
 def gather(data: Bytes, starts: Integers, sizes: Integers, output: WritableBytes) -> None:
@@ -390,6 +397,71 @@ def count_differences(
             at += length * (_ON_REFERENCE >> kind & 1)
             index += length * (_ON_QUERY >> kind & 1)
     return result
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _spell_tag(tag: Pointer, size: Long, out: cython.p_uchar) -> Long:
+    """Write a text or an array of bytes as SAM does, after a tab; return its length, which is 0 for other types."""
+    at: Long = 6
+    item: Long
+    if tag[2] == ord("Z"):
+        memcpy(out + at, tag + 3, size - 4)
+        at += size - 4
+    elif tag[2] == ord("B") and tag[3] == ord("C"):
+        out[at] = ord("C")
+        at += 1
+        for item in range(8, size):
+            out[at] = ord(",")
+            at += 2 + (tag[item] > 9) + (tag[item] > 99)
+            if tag[item] > 99:
+                out[at - 3] = ord("0") + tag[item] // 100
+            if tag[item] > 9:
+                out[at - 2] = ord("0") + tag[item] // 10 % 10
+            out[at - 1] = ord("0") + tag[item] % 10
+    else:
+        return 0
+    out[0], out[1], out[2], out[3], out[4], out[5] = ord("\t"), tag[0], tag[1], ord(":"), tag[2], ord(":")
+    return at
+
+
+def as_fastq(data: Bytes, starts: Integers, carried: Bytes) -> np.ndarray:
+    """The records in sequencing orientation. After a name come those of its tags whose two letters are in `carried`."""
+    room: Long = 1
+    row: Long
+    step: Long
+    for row in range(starts.shape[0]):
+        room += 4 * (4 + _int32(cython.address(data[starts[row]])))  # no byte takes more than ",255" does
+    result = np.empty(room, np.uint8)
+    text: WritableBytes = result
+    out: cython.p_uchar = cython.address(text[0])
+    for row in range(starts.shape[0]):
+        record: Pointer = cython.address(data[starts[row]])
+        out[0] = ord("@")
+        memcpy(out + 1, record + _FIXED, record[12] - 1)
+        out += record[12]
+        tag: Pointer = _first_tag(record)
+        size: Long = _tag_size(tag, record + 4 + _int32(record) - tag)
+        while size:
+            for step in range(0, carried.shape[0] - 1, 2):
+                if tag[0] == carried[step] and tag[1] == carried[step + 1]:
+                    out += _spell_tag(tag, size, out)
+                    break
+            tag += size
+            size = _tag_size(tag, record + 4 + _int32(record) - tag)
+        length: Long = _int32(record + 20)
+        sequence: Pointer = _sequence(record)
+        qualities: Pointer = sequence + (length + 1) // 2
+        reverse: cython.bint = _uint16(record + 18) & 16
+        letters: cython.p_const_char = _COMPLEMENTS if reverse else _BASES
+        for step in range(length):
+            cycle: Long = length - 1 - step if reverse else step
+            out[1 + cycle] = letters[sequence[step >> 1] >> (0 if step & 1 else 4) & 15]
+            out[4 + length + cycle] = 33 + (33 if qualities[0] == 255 else qualities[step])  # as samtools
+        out[0] = out[length + 1] = out[length + 3] = out[2 * length + 4] = ord("\n")
+        out[length + 2] = ord("+")
+        out += 2 * length + 5
+    return result[: out - cython.address(text[0])]
 
 
 def number_groups(keys: Integers) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """BGZF blocks, through libdeflate."""
 
 import struct
+import zlib
 from collections.abc import Iterator
 
 import deflate
@@ -36,6 +37,14 @@ def inflate(block: memoryview) -> bytearray:
     try:
         return deflate.gzip_decompress(block)
     except deflate.DeflateError as error:
+        raise ValueError("corrupt BGZF block") from error
+
+
+def peek(block: memoryview, size: int) -> bytes:
+    """The start of a block's data, without its checksum; ValueError if even that is corrupt."""
+    try:
+        return zlib.decompressobj(-zlib.MAX_WBITS).decompress(block[len(_HEADER) + 2 :], size)
+    except zlib.error as error:
         raise ValueError("corrupt BGZF block") from error
 
 

@@ -3,7 +3,7 @@
 import os
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +19,7 @@ from clonesmith.reads.header import Header
 
 TILE_BYTES = 1 << 22
 _FEWEST_TILES, _SMALLEST_TILE = 16, 1 << 17
+_PEEKED = 4096  # enough for a dozen short reads
 Extent = tuple[int, int]  # from one virtual offset to another
 
 
@@ -99,17 +100,26 @@ class BamSource:
         inner = {guess for guess in guesses if records[0] < guess < records[1]}
         return list(pairwise(sorted({*records, *inner})))
 
+    def peek(self, offset: int, size: int) -> bytes:
+        """The bytes at a virtual offset, as far as its block has them."""
+        skip = offset & 0xFFFF
+        with self.decoding():
+            return bgzf.peek(self._bytes(offset >> 16, bgzf.MAX_BLOCK), skip + size)[skip:]
+
     def _boundary_between(self, offset: int, stop: int) -> int:
-        compressed = self._bytes(offset, min(4 * bgzf.MAX_BLOCK, stop - offset))
-        block = compressed.tobytes().find(bgzf.SIZE_FIELD, 10) - 10
-        try:
-            ends = [offset + block + end for _, end, _ in bgzf.blocks(compressed[max(block, 0) :])]
-        except ValueError:
+        """The first record in the first block that starts after `offset`, or -1 if that is in doubt."""
+        skipped = (
+            self._bytes(offset, min(bgzf.MAX_BLOCK + 16, stop - offset)).tobytes().find(bgzf.SIZE_FIELD, 10)
+        )
+        if skipped < 0:
             return -1
-        for end in ends[:1] + ends[1:][-1:] if block >= 0 else []:  # one block, unless the records are long
-            inflated = self.inflate((offset + block << 16, end << 16))
-            found = _records.find_boundary(inflated.data, len(self.header.contigs))
-            if found >= 0:
+        block, contigs = offset + skipped - 10, len(self.header.contigs)
+        with suppress(ValueError, InputError):  # the marks of a block can occur by chance
+            if (found := _records.find_boundary(self.peek(block << 16, _PEEKED), contigs)) >= 0:
+                return block << 16 | found
+            *_, (_, end, _) = bgzf.blocks(self._bytes(block, min(3 * bgzf.MAX_BLOCK, stop - block)))
+            inflated = self.inflate((block << 16, block + end << 16))
+            if (found := _records.find_boundary(inflated.data, contigs)) >= 0:
                 return int(inflated.virtual_offsets(np.array([found]))[0])
         return -1
 

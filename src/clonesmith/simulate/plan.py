@@ -59,6 +59,7 @@ class Plan:
                 name: {"depth": float(depth), "most_depth": float(most)} for name, depth, most in samples
             },
             "limited_by": budget.limit,
+            "limited_by_type": budget.limit_type,
             "clones": len(tumour.design.clones),
             "small_variants": len(tumour.variants),
             "junctions": len(tumour.junctions),

@@ -42,6 +42,7 @@ class Template:
         self._own = chromosome[first : last + 1]
         self._sides = chromosome[: first + 1], chromosome[last:]
         self._beyond: dict[int, Beyond] = {}
+        self._latest: tuple[tuple[int, ...], list[int]] = (), []
         self.low, self.high, self.haplotype = self._own[0].start, self._own[-1].end, self._own[0].haplotype
 
     def is_joined(self, side: int) -> bool:
@@ -143,5 +144,8 @@ class Template:
         if segment.end <= low - tumour.longest_ref or high <= segment.start:
             return []
         bounds = max(low - tumour.longest_ref, segment.start), min(high, segment.end)
-        nearby = np.arange(*tumour.variant_table.place.searchsorted(bounds))
-        return nearby[tumour.carries(self.population, segment.copy, nearby)].tolist()
+        asked = segment.copy, *tumour.variant_table.place.searchsorted(bounds).tolist()
+        if asked != self._latest[0]:  # one read after another asks the same
+            nearby = np.arange(*asked[1:])
+            self._latest = asked, nearby[tumour.carries(self.population, segment.copy, nearby)].tolist()
+        return self._latest[1]

@@ -20,7 +20,7 @@ from clonesmith.formats import vcf_lines as vcf
 from clonesmith.formats.genome import POSITION_MASK
 from clonesmith.formats.outputs import refuse_to_overwrite, staged_file
 from clonesmith.formats.variant_lists import VariantList, read_variant_lists
-from clonesmith.simulate.plan import Plan, Settings, host_of, make_plan, read_regions
+from clonesmith.simulate.plan import Settings, host_of, make_plan, read_regions
 from clonesmith.simulate.run import LabelledDonor, earlier_outputs, fingerprint_of, simulate
 from clonesmith.spike.changes import LOSS_FLANK, Change, plan_changes
 from clonesmith.spike.lineages import arrange
@@ -97,25 +97,27 @@ def spike(
     with workspace(outdir, identity, inputs, name="spike") as work:
         planner = _Planner(spiking, listed, donor, settings, work.scratch, threads)
         designs = [planner.design(run)[0] for run in runs]
-        summaries = []
         for run, design in zip(runs, designs, strict=True):
             fingerprint = None if force else fingerprint_of(design, planner.donor, settings)
             earlier_outputs(outdir / run.folder, [TUMOUR, NORMAL], inputs, fingerprint)
             target = outdir / run.folder / DESIGN
             if not force and target.exists() and target.read_bytes() != design_text(design).encode():
                 raise UsageError(f"{target} exists and differs; choose another --outdir, or add --force")
-            summaries.append(run._asdict() | _summary(make_plan(design, planner.donor.labelled, settings)))
-        for run, design, summary in zip(runs, designs, summaries, strict=True):
+            if run is not runs[0]:  # `simulate` checks the first
+                make_plan(design, planner.donor.labelled, settings)
+        summaries = []
+        for run, design in zip(runs, designs, strict=True):
             folder = outdir / run.folder
             if not force and (written := _finished(folder)):  # the checks showed that it is this very run
+                summary = make_plan(design, planner.donor.labelled, settings).summary()
                 summary["samples"] = {name: written[name] | each for name, each in summary["samples"].items()}
             else:
-                summary |= simulate(
+                summary = simulate(
                     design, planner.donor, folder, settings, threads=threads, force=force, command=command
                 )
                 with staged_file(folder / DESIGN) as path:
                     path.write_bytes(design_text(design).encode())
-            summary |= _supported(folder / "truth", spiking.min_reads)
+            summaries.append(run._asdict() | summary | _supported(folder / "truth", spiking.min_reads))
     return summaries
 
 
@@ -135,12 +137,8 @@ def dry_run(
             plan = make_plan(design, planner.donor.labelled, settings)
             families = families or count_families(planner.donor.labelled, changes, threads)
             sites = [row._asdict() for row in chances(changes, families, plan, spiking.min_reads)]
-            summaries.append({"vaf": run.vaf} | _summary(plan) | {"sites": sites})
+            summaries.append({"vaf": run.vaf} | plan.summary() | {"sites": sites})
     return summaries
-
-
-def _summary(plan: Plan) -> dict[str, Any]:
-    return plan.summary() | {"limited_by_type": plan.budget.limit_type}
 
 
 def _finished(folder: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Finding the parts of a BAM that could join two phase sets, without an index and without reading the rest."""
 
+import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -56,10 +57,10 @@ def read_within(source: BamSource, tile: Tile, wanted: np.ndarray) -> Batch:
 
 def place_at(source: BamSource, offset: int) -> int | None:
     """Where the record at a virtual offset is aligned, unless the end of its block cuts that off."""
-    start = source.inflate((offset, offset | 0xFFFF)).data[4:12]
+    start = source.peek(offset, 12)[4:]
     if len(start) < 8:
         return None
-    contig, position = start.view("<i4").tolist()
+    contig, position = struct.unpack("<ii", start)
     return UNPLACED if contig < 0 else place_of(contig, max(position, 0))
 
 

@@ -89,7 +89,11 @@ def plan_counts(
 
 def summary(plan: Plan) -> dict[str, Any]:
     """As for reads, less what describes a donor."""
-    facts = {key: value for key, value in plan.summary().items() if key not in ("donor_depth", "limited_by")}
+    facts = {
+        key: value
+        for key, value in plan.summary().items()
+        if key not in ("donor_depth", "limited_by", "limited_by_type")
+    }
     return facts | {"samples": {name: {"depth": each["depth"]} for name, each in facts["samples"].items()}}
 
 
