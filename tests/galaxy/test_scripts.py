@@ -1,7 +1,9 @@
 """The scripts beside the Galaxy tools."""
 
+import base64
 import io
 import json
+import re
 import subprocess
 import sys
 import tarfile
@@ -9,6 +11,7 @@ import tarfile
 import pytest
 import yaml
 from matplotlib.figure import Figure
+from PIL import Image
 
 from clonesmith.report.page import Section, write_report
 
@@ -73,6 +76,18 @@ def test_figures_are_named_after_their_own_sections(script, tmp_path):
     saved = sorted((tmp_path / "figures").iterdir())
     assert [path.name for path in saved] == ["000 Ann's <b>.png", "001 .. per up.png"]
     assert all(path.read_bytes().startswith(b"\x89PNG") for path in saved)
+
+
+def test_a_saved_figure_has_the_pixels_of_the_report(script, tmp_path):
+    figure = Figure()
+    figure.subplots().scatter([1, 2, 3], [2, 1, 3], c=[0, 1, 2], alpha=0.5)
+    write_report(tmp_path / "page.html", "Title", "", [Section("Dots", figure=figure)])
+    script("save_figures", "page.html", "figures")
+    (embedded,) = re.findall(r'base64,([^"]+)', (tmp_path / "page.html").read_text())
+    drawn = Image.open(io.BytesIO(base64.b64decode(embedded))).convert("RGBA")
+    saved = Image.open(tmp_path / "figures" / "000 Dots.png")
+    assert (saved.mode, saved.size) == ("RGB", drawn.size)
+    assert saved.convert("RGBA").tobytes() == drawn.tobytes()
 
 
 def form(path, *clones):
