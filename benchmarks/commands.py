@@ -10,6 +10,7 @@ import shutil
 import sys
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from every_command.inputs import make_inputs
 from every_command.jobs import jobs
 
 PROJECT = Path(__file__).resolve().parent.parent
-# The shell is first: a command's peak memory starts from that of this process, which the others enlarge.
 INTERFACES = ("shell", "python", "nextflow", "galaxy")
 SCALES = (1, 10)
 
@@ -28,6 +28,9 @@ def read_settings():
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument(
         "--commands", nargs="+", metavar="NAME", help="a row of the table, or its first words"
+    )
+    parser.add_argument(
+        "--at-once", type=int, default=2, help="interfaces side by side; 1 is quieter and slower"
     )
     parser.add_argument("--engine", type=program, default="nextflow-oldest", help="Nextflow's launcher")
     parser.add_argument("--project", type=absolute, default=PROJECT, help="the pipeline that Nextflow runs")
@@ -57,33 +60,45 @@ def chosen_jobs(settings):
     return chosen
 
 
-def print_table(cells, notes):
-    columns = list(next(iter(cells.values())))
+def time_interface(interface, chosen, settings):
+    """Its columns' figures, by job, and the notes on them."""
+    cells, notes, started = {name: defaultdict(list) for name in chosen}, [], time.monotonic()
+    folder = settings.scratch / f"in-{interface}"
+    with import_module(f"every_command.in_{interface}").timer(settings, notes) as time_sizes:
+        for name, sizes in chosen.items():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            for figures in time_sizes(sizes, folder):
+                print(name, figures, file=sys.stderr)
+                for column, figure in figures.items():
+                    cells[name][column].append(figure)
+    print(f"{interface} took {time.monotonic() - started:.0f} s", file=sys.stderr)
+    return cells, notes
+
+
+def print_table(results):
+    rows = defaultdict(dict)
+    for cells, _ in results:
+        for name, own in cells.items():
+            rows[name] |= own
+    columns = list(next(iter(rows.values())))
     print("| Command |", *(f"{column} |" for column in columns))
     print("|---" * (len(columns) + 1) + "|")
-    for name, row in cells.items():
+    for name, row in rows.items():
         print(f"| `{name}` |", *(f"{' / '.join(row[column])} |" for column in columns))
-    print("\nCPU seconds, small / ten times; one figure where the input has no size.", *notes, sep="\n")
+    print("\nCPU seconds, small / ten times; one figure where the input has no size.")
+    print(*(note for _, notes in results for note in notes), sep="\n")
 
 
 def main():
     settings = read_settings()
-    chosen, cells, notes = chosen_jobs(settings), defaultdict(lambda: defaultdict(list)), []
-    if not chosen:
+    if not (chosen := chosen_jobs(settings)):
         sys.exit(f"no command is named {' or '.join(settings.commands)}")
-    folder = settings.scratch / "job"
-    for interface in sorted(set(settings.interfaces), key=INTERFACES.index):
-        started = time.monotonic()
-        with import_module(f"every_command.in_{interface}").timer(settings, notes) as time_sizes:
-            for name, sizes in chosen.items():
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
-                for figures in time_sizes(sizes, folder):
-                    print(name, figures, file=sys.stderr)
-                    for column, figure in figures.items():
-                        cells[name][column].append(figure)
-        print(f"{interface} took {time.monotonic() - started:.0f} s", file=sys.stderr)
-    print_table(cells, notes)
+    interfaces = [interface for interface in INTERFACES if interface in settings.interfaces]
+    # A fresh process for each, or one's imports and children would count in another's memory and CPU.
+    with ProcessPoolExecutor(settings.at_once, max_tasks_per_child=1) as pool:
+        longest_first = {one: pool.submit(time_interface, one, chosen, settings) for one in interfaces[::-1]}
+    print_table([longest_first[interface].result() for interface in interfaces])
 
 
 if __name__ == "__main__":
