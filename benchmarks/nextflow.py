@@ -1,6 +1,6 @@
 """Compare the CPU time of the pipeline's tasks with that of `simulate` and `verify` on the command line.
 
-python benchmarks/nextflow.py ../shared/data/donors/na12878-platinum SCRATCH [--copies 400] [--shards 4]
+python benchmarks/nextflow.py ../shared/data/donors/na12878-platinum SCRATCH [--copies 400] [--shards 4] [--copied]
 
 Needs samtools, and Nextflow (--engine). The tasks' figures are those of Nextflow's own trace.
 """
@@ -8,6 +8,8 @@ Needs samtools, and Nextflow (--engine). The tasks' figures are those of Nextflo
 import argparse
 import csv
 import filecmp
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,7 +20,7 @@ from simulate import DESIGN, measure, records
 from tiled_donor import tile_donor
 
 PROJECT = Path(__file__).resolve().parent.parent
-SCATTERED = ("LABEL_SHARDS", "LABEL_AGAIN", "EDIT_SHARDS", "WRITE_SHARDS")
+SCATTERED = ("SIGHT_ALLELES", "LABEL_SHARDS", "LABEL_AGAIN", "EDIT_SHARDS", "WRITE_SHARDS")
 OF_A_TUMOUR = ("PLAN_TUMOUR", "EDIT_SHARDS", "ROUTE_EDITS", "WRITE_SHARDS", "JOIN_TUMOUR")
 
 
@@ -35,9 +37,10 @@ def cpu_seconds(tasks):
 
 
 def staged_bytes(tasks):
-    """A task's inputs are the links in its folder."""
-    links = [path for task in tasks for path in Path(task["workdir"]).rglob("*") if path.is_symlink()]
-    files = (file for link in links for file in (link.iterdir() if link.is_dir() else [link]))
+    """What the tasks' own scripts copy in."""
+    scripts = (Path(task["workdir"], ".command.run").read_text() for task in tasks)
+    paths = [Path(shlex.split(line)[2]) for text in scripts for line in re.findall(r"cp -fRL /.*", text)]
+    files = (file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
     return sum(file.stat().st_size for file in files)
 
 
@@ -48,6 +51,9 @@ def main():
     parser.add_argument("--copies", type=int, default=400)
     parser.add_argument("--shards", default="4")
     parser.add_argument("--engine", default="nextflow")
+    parser.add_argument(
+        "--copied", action="store_true", help="give each task copies of its inputs, as a cloud does"
+    )
     options = parser.parse_args()
     donor = tile_donor(options.source, options.scratch.absolute() / f"tiled{options.copies}", options.copies)
     files = {"bam": donor / "donor.bam", "vcf": donor / "germline.vcf.gz", "reference": donor / "ref.fa"}
@@ -64,6 +70,8 @@ def main():
     simulating = measure([*clonesmith, "simulate", *given, "--outdir", by_hand], 1).cpu
     verifying = measure([*clonesmith, "verify", by_hand], 1).cpu
     pipeline = [options.engine, "run", PROJECT, "--input", "sheet.csv", "--shards", options.shards]
+    if options.copied:
+        (folder / "nextflow.config").write_text("process.stageInMode = 'copy'\n")
     subprocess.run([*pipeline, "--publish_mode", "link"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     for name in ("tumour.bam", "normal.bam"):
         if not filecmp.cmp(by_hand / name, folder / "results/tumour" / name, shallow=False):

@@ -41,7 +41,8 @@ def environment(folder, **more):
     """Tasks find this Python first."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     own = {"NXF_HOME": str(folder / "home"), "NXF_ANSI_LOG": "false", "PATH": path, "LC_ALL": "C.UTF-8"}
-    return os.environ | own | more
+    # Without bytecode, each task would compile a copied package anew.
+    return os.environ | own | {"PYTHONDONTWRITEBYTECODE": ""} | more
 
 
 def command(engine, folder, *arguments, project=ROOT, config=""):

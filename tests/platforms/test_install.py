@@ -5,7 +5,8 @@ import sys
 from outside import run
 
 
-def test_the_demo_runs_from_a_wheel_and_from_a_git_url(root, tool, tmp_path):
+def test_the_demo_runs_from_a_wheel_and_from_a_git_url(root, tool, tmp_path, monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-O1 -g0")  # quicker to build
     run(f"{tool('git')} clone -q {root} clone && {sys.executable} -m venv env", tmp_path)
     run("env/bin/pip wheel -q --no-deps -w wheels ./clone && rm -rf clone", tmp_path)
     for number, source in enumerate(["wheels/clonesmith-*.whl", f"git+file://{root}"]):

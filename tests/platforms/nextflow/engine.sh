@@ -8,5 +8,6 @@ for package in java.{lang,io,nio,net,util,util.concurrent.locks,util.concurrent.
     opens+=("--add-opens=java.base/$package=ALL-UNNAMED")
 done
 export NXF_DISABLE_CHECK_LATEST=true NXF_OFFLINE=${NXF_OFFLINE:-true} NXF_CLI="nextflow $*"
-exec java "${opens[@]}" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8 \
+quick_start=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms400m -Xmn256m -XX:MetaspaceSize=256m)
+exec java "${opens[@]}" "${quick_start[@]}" -Dfile.encoding=UTF-8 \
     -cp "$(dirname "$0")/../nextflow/$engine/*" nextflow.cli.Launcher "$@"

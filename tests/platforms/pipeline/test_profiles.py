@@ -12,6 +12,7 @@ import pytest
 from pipeline_runs import PACKAGE, PIPELINE, ROOT, assert_same_files, copy_of, environment, run, write_sheet
 
 PICTURES = (".html", ".png")  # another Matplotlib may draw them
+QUICK_BUILD = {"CFLAGS": "-O0 -g0"}
 
 
 @pytest.fixture
@@ -30,11 +31,16 @@ def test_slurm(strict, tool, tmp_path, arguments, by_hand, translocation):
     tool("slurmctld")
     with tempfile.TemporaryDirectory(prefix="slurm-") as cluster:  # a socket's path must be short
         prefix = [ROOT / "tests/platforms/nextflow/with_slurm.sh", cluster]
-        options = ["-profile", "slurm", "--queue", "main", "--shards", 7]
+        options = ["-profile", "slurm", "--queue", "main", "--shards", 3]
         done = run(
             strict, tmp_path, *arguments, *options, prefix=prefix, config="executor.pollInterval = '200ms'"
         )
         jobs = re.findall(r"^JobId=(\d+) ", Path(cluster, "jobs.txt").read_text(), re.MULTILINE)
+    assert len(done.tasks("WRITE_SHARDS")) == 3
+    # On a shared disk, the BAM is read where it lies.
+    assert [path.resolve() for path in Path(done.tasks("CUT_DONOR")[0]["workdir"]).glob("*.reads")] == [
+        translocation["bam"]
+    ]
     assert sorted(task["native_id"] for task in done.tasks()) == sorted(jobs)
     assert_same_files(done.outdir / "translocation", by_hand(translocation), but=(".html",))
 
@@ -46,7 +52,9 @@ def build_image(apptainer, base, image):
     for name in ("etc/hosts", "etc/resolv.conf"):
         shutil.copyfile(f"/{name}", image / name)
     install = ["chroot", image, "sh", "/opt/source/install.sh"]
-    subprocess.run(install, env=os.environ | {"PATH": "/usr/sbin:/usr/bin", "PYTHONPATH": ""}, check=True)
+    subprocess.run(
+        install, env=os.environ | QUICK_BUILD | {"PATH": "/usr/sbin:/usr/bin", "PYTHONPATH": ""}, check=True
+    )
     variables = (ROOT / "containers/clonesmith.def").read_text().partition("%environment")[2]
     (image / ".singularity.d/env/90-environment.sh").write_text(variables)
 
@@ -63,7 +71,7 @@ def test_apptainer(oldest, tool, tmp_path, arguments, by_hand, translocation):
 
 
 def test_conda(strict, tool, tmp_path, arguments, by_hand, translocation):
-    env = without_clonesmith(tool("micromamba"))
+    env = without_clonesmith(tool("micromamba")) | QUICK_BUILD
     project = copy_of(f"{PIPELINE} {PACKAGE}", tmp_path / "project")
     options = ["-profile", "conda", "--shards", 2]
     done = run(

@@ -126,7 +126,7 @@ def test_the_test_profile_runs_from_a_git_url(strict, tool, tmp_path, by_hand, t
 
 
 def test_a_cram_with_stray_records_and_no_vcf(strict, tmp_path, by_hand):
-    """Its germline is called, and its labelling is repeated."""
+    """Its germline is called and phased, and its labelling is repeated."""
 
     def with_stray(record):
         if record.reference_name != "chr1" or record.reference_start % 200 or not record.is_proper_pair:
@@ -140,7 +140,7 @@ def test_a_cram_with_stray_records_and_no_vcf(strict, tmp_path, by_hand):
     pysam.view("-C", "-T", str(DONOR["reference"]), "-o", str(cram), str(bam), catch_stdout=False)
     row = {"id": "t", "design": DATA / "translocation.yaml", "bam": cram, "reference": DONOR["reference"]}
     done = run(strict, tmp_path, "--input", write_sheet(tmp_path / "sheet.csv", row), "--shards", 2)
-    assert len(done.tasks("GATHER_AGAIN")) == 1
+    assert (len(done.tasks("SIGHT_ALLELES")), len(done.tasks("GATHER_AGAIN"))) == (2, 1)
     assert_same_files(done.outdir / "t", by_hand(row), but=PAGES)
 
 
