@@ -1,4 +1,4 @@
-PYTHON ?= python3
+export PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
 COMPILED := $(shell find src -name '_[a-z]*.py' -o -name '*.pxd')
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
@@ -8,9 +8,9 @@ export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 install: .venv/.installed
 	$(BIN)/python -m compileall -q src  # an editable install has no bytecode, which doubles each start
 
-.venv/.installed: pyproject.toml setup.py $(COMPILED)
+.venv/.installed: pyproject.toml bigwig-requirements.txt setup.py $(COMPILED)
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' --requirement bigwig-requirements.txt
 	touch $@
 
 demo: install

@@ -4,10 +4,12 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.14
   - pip
   - c-compiler # for the record loop and mappy
+  - rust # for pybigtools
   - zlib
   - procps-ng # Nextflow measures tasks with ps
   - pip:
       - .
+      - -r bigwig-requirements.txt

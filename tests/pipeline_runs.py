@@ -20,7 +20,7 @@ DONOR = {
 PIPELINE = (
     "main.nf nextflow.config nextflow_schema.json conf lib modules workflows bin test-data environment.yml"
 )
-PACKAGE = "pyproject.toml setup.py README.md LICENSE src containers"
+PACKAGE = "pyproject.toml setup.py README.md LICENSE bigwig-requirements.txt src containers"
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,7 @@ def files_in(folder):
 def _comparable(path):
     if path.name != "run.json":
         return path.read_bytes()
-    # From Python 3.12, sum() rounds otherwise.
-    record = json.loads(path.read_bytes(), parse_float=lambda text: round(float(text), 12))
+    record = json.loads(path.read_bytes())
     inputs = [record["inputs"].pop("others", []), record.pop("inputs").values()]
     checksums = [each | {"path": None} for kind in inputs for each in kind]
     return record | {"command": None, "fingerprint": None, "versions": None, "inputs": checksums}

@@ -9,7 +9,7 @@ source:
 
 build:
   number: 0
-  skip: true  # [py < 311]
+  skip: true  # [py < 314]
   script:
     - {{ PYTHON }} -m pip install . --no-deps --no-build-isolation -vv
     - install -m 755 bin/*.py "$PREFIX/bin"
@@ -24,31 +24,31 @@ requirements:
   host:
     - python
     - pip
-    - setuptools >=77
-    - cython >=3.1
+    - setuptools >=84
+    - cython >=3.3
   run:
     - python
     - gzip
     - sed
     - tar
-    - biopython >=1.83
-    - deflate >=0.8
-    - python-isal >=1.6
+    - biopython >=1.89
+    - deflate >=0.9
+    - python-isal >=1.9
     - jinja2 >=3.1
-    - mappy >=2.28
-    - matplotlib-base >=3.8
-    - numpy >=2.0
-    - pandas >=2.2
-    - pybigtools >=0.2
-    - pybwa >=2.2
-    - pydantic >=2.7
-    - pysam >=0.23
+    - mappy >=2.31
+    - matplotlib-base >=3.11
+    - numpy >=2.6
+    - pandas >=3.1
+    - pybigtools >=0.3
+    - pybwa >=2.3
+    - pydantic >=2.14
+    - pysam >=0.24
     - pyyaml >=6.0
-    - rich >=13.7
-    - scipy >=1.13
-    - statsmodels >=0.14.2
-    - typer >=0.15
-    - xopen >=2.0
+    - rich >=15.0
+    - scipy >=1.18
+    - statsmodels >=0.15
+    - typer >=0.37
+    - xopen >=2.1
 
 test:
   commands:

@@ -6,10 +6,10 @@ set -eu
 home=$(cd "$(dirname "$0")/../.." && pwd)/.tools/galaxy
 [ -e "$home/installed" ] && exit 0
 
-python3 -m venv "$home/planemo"
+"${PYTHON:-python3}" -m venv "$home/planemo"
 "$home/planemo/bin/pip" install --quiet --disable-pip-version-check uv
 uv=$home/planemo/bin/uv
-"$uv" pip install --quiet --python "$home/planemo" planemo==0.75.47
+"$uv" pip install --quiet --python "$home/planemo" planemo==0.75.48
 "$uv" venv --quiet --clear --python "$home/planemo/bin/python" "$home/server"
 # Galaxy pins a release of certifi that package indexes may not list.
 echo 'certifi>=2026.10.18' > "$home/overrides.txt"

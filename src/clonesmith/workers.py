@@ -5,15 +5,14 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from clonesmith.errors import ClonesmithError
 
-Result = TypeVar("Result")
 _task: Callable[[int], Any]
 
 
-def run_tasks(
+def run_tasks[Result](
     task: Callable[[int], Result], numbers: Sequence[int], threads: int, title: str
 ) -> Iterator[Result]:
     """Each task's result, in order. Workers start at once, as forks, so `task` may use anything in memory."""
@@ -23,7 +22,7 @@ def run_tasks(
     return _with_progress(results, len(numbers), title)
 
 
-def _with_progress(results: Iterator[Result], total: int, title: str) -> Iterator[Result]:
+def _with_progress[Result](results: Iterator[Result], total: int, title: str) -> Iterator[Result]:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -34,7 +33,9 @@ def _with_progress(results: Iterator[Result], total: int, title: str) -> Iterato
             yield result
 
 
-def _in_workers(task: Callable[[int], Result], numbers: Sequence[int], threads: int) -> Iterator[Result]:
+def _in_workers[Result](
+    task: Callable[[int], Result], numbers: Sequence[int], threads: int
+) -> Iterator[Result]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 

@@ -79,7 +79,7 @@ def workspace(
             work.results.mkdir()
             yield work
             publish(work.results, outdir, inputs, last=RUN_RECORD)
-        except (InputError, UsageError, FileNotFoundError):
+        except InputError, UsageError, FileNotFoundError:
             clear()
             raise
         except OSError as error:

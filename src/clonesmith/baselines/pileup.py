@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,6 @@ _NEAR = 1_000  # reads this close share one fetch of the reference
 _CODES = np.frombuffer(b"=ACMGRSVTWYHKDBN", np.uint8)
 _PAIRS = np.column_stack([_CODES.repeat(16), np.tile(_CODES, 16)]).view(np.uint16).ravel()
 _NUMBERS = np.array([LETTERS.find(letter) for letter in range(256)])
-Result = TypeVar("Result")
 
 
 class Tally(NamedTuple):
@@ -57,7 +56,7 @@ class Bam:
         found = self._each_tile(lambda batch: _repeated_mismatches(batch, reference), "Searching")
         return np.concatenate([np.empty(0, np.int64), *found])
 
-    def _each_tile(self, task: Callable[[Batch], Result], title: str) -> Iterator[Result]:
+    def _each_tile[Result](self, task: Callable[[Batch], Result], title: str) -> Iterator[Result]:
         def run(number: int) -> Result:
             batch = self._source.batch(self._source.inflate(self._tiles[number]).data)
             doubtful = batch.data[batch.offsets[:-1] + 13] < MIN_MAPPING_QUALITY

@@ -33,7 +33,7 @@ def _running_sums(tracks: np.ndarray, least_noise: np.ndarray) -> np.ndarray:
     return np.pad(((tracks.T - tracks.mean(axis=1)) / spread).cumsum(axis=0), ((1, 0), (0, 0)))
 
 
-def _gains(sums: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+def _gains(sums: np.ndarray, firsts: np.ndarray | np.integer, lasts: np.ndarray) -> np.ndarray:
     """The fall in squared error if the sites from a first to a last have their own level."""
     total, inside = len(sums) - 1, lasts - firsts
     gains = (

@@ -83,5 +83,5 @@ def _records(contigs: Contigs, places: np.ndarray, refs: np.ndarray, tallies: li
         alleles = (chr(LETTERS[letter[site]]) for letter in (refs, alts))
         verdict = ";".join(name for name, fails in zip(_FILTERS, failed[site], strict=True) if fails)
         info = f"TLOD={tumour_lod[site]:.1f};NLOD={normal_lod[site]:.1f}"
-        depths = map("{},{}".format, ref[:, site], alt[:, site])
+        depths = map("{},{}".format, ref[:, site], alt[:, site], strict=True)
         yield "\t".join([contig, str(position), ".", *alleles, ".", verdict or "PASS", info, "AD", *depths])

@@ -50,7 +50,7 @@ class ResponseOptions:
     response: ResponseName = None
     response_threshold: ResponseThreshold = None
 
-    def load(self) -> "Response":
+    def load(self) -> Response:
         from clonesmith.tmb.response import PAPER_RESPONSE, Response
 
         return Response(self.response or PAPER_RESPONSE, self.response_threshold)

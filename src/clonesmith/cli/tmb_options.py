@@ -79,7 +79,7 @@ def split(values: Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(items))
 
 
-def parse_panels(values: Sequence[str]) -> "list[Panel]":
+def parse_panels(values: Sequence[str]) -> list[Panel]:
     from clonesmith.tmb.model import parse_panel
 
     return [parse_panel(value) for value in split(values)]
@@ -98,7 +98,7 @@ class CohortOptions:
     exome_mb: ExomeMb = None
     smooth: Annotated[bool, Option("--smooth", help="Use a kernel-smoothed cohort.")] = False
 
-    def load(self) -> "list[Cohort]":
+    def load(self) -> list[Cohort]:
         from clonesmith.tmb.cohort import load_cohorts
 
         return load_cohorts(
@@ -115,7 +115,7 @@ class NoiseOptions:
     lam: Annotated[float, Option("--lambda", help="Mean extra mutations that a panel records.")] = 1.0
     c0: Annotated[float, Option("--c0", help="Constant part of a reading's standard deviation.")] = 0.5
 
-    def load(self) -> "Noise":
+    def load(self) -> Noise:
         from clonesmith.tmb.model import Noise
 
         return Noise(self.lam, self.c0)
@@ -131,7 +131,7 @@ class OutcomeOptions:
         list[str] | None, Option(metavar="VALUE=MEANING", help="An outcome that means yes, no or missing.")
     ] = None
 
-    def load(self, count_column: str | None, exome_mb: float | None) -> "Outcomes | None":
+    def load(self, count_column: str | None, exome_mb: float | None) -> Outcomes | None:
         if self.outcomes is None:
             return None
         from clonesmith.tmb.patient_tables import read_outcomes
@@ -154,7 +154,7 @@ class TrialOptions:
     alpha: Annotated[float, Option(help="Two-sided significance level.")] = 0.05
     arms: Annotated[int, Option(help="2: randomised one to one. 1: against a known rate.")] = 2
 
-    def load(self) -> "Trial":
+    def load(self) -> Trial:
         from clonesmith.tmb.design import Trial
 
         return Trial(self.control_rate, self.power, self.alpha, self.arms)
@@ -188,7 +188,7 @@ class Printer:
             cells = [[_short(value) for value in row] for row in (header, *rows)]
             widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
             for row in cells:
-                print("  ".join(map(str.ljust, row, widths)).rstrip())
+                print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
         else:
             print_table(sys.stdout, header, rows)
 

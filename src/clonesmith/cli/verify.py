@@ -36,7 +36,7 @@ def verify(
     announce(verdict, folder, (outdir or folder) / conclusion.REPORT if report else None, as_json=as_json)
 
 
-def announce(verdict: "Verdict", folder: Path, report: Path | None, *, as_json: bool = False) -> None:
+def announce(verdict: Verdict, folder: Path, report: Path | None, *, as_json: bool = False) -> None:
     """Print the verdict, ending with the report's path; InputError if it is a failure."""
     for note in verdict.notes:
         log.info("%s", note)

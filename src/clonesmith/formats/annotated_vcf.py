@@ -33,7 +33,7 @@ class _Layout:
     frequency: int | None
 
     @classmethod
-    def of(cls, names: list[str]) -> "_Layout | None":
+    def of(cls, names: list[str]) -> _Layout | None:
         def find(*spellings: str) -> int | None:
             return next((names.index(name) for name in spellings if name in names), None)
 

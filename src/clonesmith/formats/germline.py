@@ -31,7 +31,7 @@ class Germline:
     bases: np.ndarray
 
     @classmethod
-    def empty(cls) -> "Germline":
+    def empty(cls) -> Germline:
         nothing = np.empty(0, np.int64)
         return cls(nothing, nothing, nothing.reshape(0, 4), np.empty(0, np.uint8))
 
@@ -139,7 +139,7 @@ def read_numbered_germline(
                     continue
                 choices = f"{ref},{row[4]}".split(",")
                 first, second = choices[called.first], choices[called.second]
-            except (ValueError, IndexError):
+            except ValueError, IndexError:
                 raise InputError(
                     f"{path}, line {number}: {values[0]!r} is not a diploid genotype of this record"
                 ) from None

@@ -18,7 +18,7 @@ class Junction(NamedTuple):
     position2: int
     strand2: str
 
-    def flipped(self) -> "Junction":
+    def flipped(self) -> Junction:
         return Junction(*self[3:], *self[:3])
 
 

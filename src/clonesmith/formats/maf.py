@@ -125,7 +125,7 @@ def _positions(path: Path, column: pd.Series) -> pd.Series:
     if column.dtype.kind != "i":
         try:
             column = column.astype(object).astype("int64")
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             column = whole_numbers(path, column.astype(str).str.strip())
     refuse_rows(path, column, ~column.between(1, 2**40), "not a position; a MAF counts bases from 1")
     return column

@@ -126,7 +126,7 @@ class _Table:
         self.refuse(name, ~((values >= 0) & (values <= 1)), "but must be a fraction from 0 to 1")
         return values
 
-    def _series(self, name: str) -> "pd.Series":
+    def _series(self, name: str) -> pd.Series:
         import pandas as pd
 
         return pd.Series(self._text[name], self._lines, str, name)

@@ -1,7 +1,5 @@
 """Tables with a header, as programs write them and as spreadsheets save them."""
 
-from __future__ import annotations
-
 import csv
 import re
 import unicodedata

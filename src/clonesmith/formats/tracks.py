@@ -86,8 +86,13 @@ def _bins(path: Path) -> Iterator[Bin]:
 
 
 def _bigwig_bins(path: Path) -> Iterator[Bin]:
-    import pybigtools
-
+    try:
+        import pybigtools
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{path} is a bigWig, which needs pybigtools; run `pip install -r bigwig-requirements.txt` in "
+            "clonesmith's folder, or give the track as bedGraph"
+        ) from error
     try:
         with open(path, "rb") as file:  # by name, the library would go by the suffix
             bigwig = pybigtools.open(file)

@@ -54,7 +54,7 @@ def _inflated(compressed: memoryview) -> np.ndarray:
     return records
 
 
-def conclude_shards(folder: Path, shards: int, report_in: Path) -> "Verdict":
+def conclude_shards(folder: Path, shards: int, report_in: Path) -> Verdict:
     """The verdict on every shard's recount, with its report."""
     from clonesmith.verify.conclusion import conclude  # only this step needs SciPy
 

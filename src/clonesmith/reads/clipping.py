@@ -16,7 +16,7 @@ def masked_ends(record: Record, reference: Reference) -> tuple[int, int]:
         return 0, 0
 
     def masked(bases: bytes, start: int) -> int:
-        wrong = sum(map(int.__ne__, bases, reference.fetch(start, start + len(bases))))
+        wrong = sum(map(int.__ne__, bases, reference.fetch(start, start + len(bases)), strict=True))
         return len(bases) if len(bases) - wrong > _MISMATCH_COST * wrong else 0
 
     return (

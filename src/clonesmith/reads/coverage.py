@@ -18,7 +18,7 @@ class Coverage:
     bases: np.ndarray  # in each bin of each island
 
     @classmethod
-    def of(cls, batch: Batch) -> "Coverage":
+    def of(cls, batch: Batch) -> Coverage:
         """Of sorted records, counted as `samtools depth` does."""
         rows = np.flatnonzero(batch.counts_in_depth())
         starts = batch.start[rows]

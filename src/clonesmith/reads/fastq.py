@@ -30,7 +30,7 @@ class FastqFile:
     read_group: str
     kind: str
     reads: int = 0
-    digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+    digest: hashlib._Hash = field(default_factory=hashlib.sha256)
 
     def append(self, reads: int, blocks: bytes) -> None:
         with open(self.path, "ab" if self.reads else "wb") as file:

@@ -36,7 +36,7 @@ class Header:
     def samples(self) -> list[str]:
         return sorted({group["SM"] for group in self.entries("@RG") if "SM" in group})
 
-    def derived(self, sample: str | None = None) -> "Header":
+    def derived(self, sample: str | None = None) -> Header:
         """The header of a file made from this one: declared sorted, and renamed if `sample` is given.
 
         The program line has no command in it, since that would give away the design.

@@ -30,7 +30,7 @@ def index_piece(starts: np.ndarray, ends: np.ndarray, unmapped: np.ndarray, offs
 
     edges = _run_edges(node)
     order = np.argsort(node[edges[:-1]], kind="stable")
-    chunks = np.column_stack([offsets[edges[:-1]], offsets[edges[1:]], node[edges[:-1]]])[order]
+    chunks = _table(offsets, edges[:-1], edges[1:], node[edges[:-1]])[order]
     reach = np.maximum.accumulate(last)
     steps = _run_edges(reach)[:-1]
     contig = starts[:placed] >> CONTIG_SHIFT
@@ -38,12 +38,17 @@ def index_piece(starts: np.ndarray, ends: np.ndarray, unmapped: np.ndarray, offs
     missing = np.diff(np.searchsorted(np.flatnonzero(unmapped), edges))
     return {
         "chunks": _join_neighbours(chunks),
-        "windows": np.column_stack([offsets[steps], offsets[steps], reach[steps]]),
-        "contigs": np.column_stack(
-            [offsets[edges[:-1]], offsets[edges[1:]], contig[edges[:-1]], np.diff(edges) - missing, missing]
+        "windows": _table(offsets, steps, steps, reach[steps]),
+        "contigs": _table(
+            offsets, edges[:-1], edges[1:], contig[edges[:-1]], np.diff(edges) - missing, missing
         ),
         "unplaced": unplaced,
     }
+
+
+def _table(offsets: np.ndarray, firsts: np.ndarray, stops: np.ndarray, *columns: np.ndarray) -> np.ndarray:
+    """A row for each run of records."""
+    return np.column_stack((offsets[firsts], offsets[stops], *columns))
 
 
 def _run_edges(values: np.ndarray) -> np.ndarray:

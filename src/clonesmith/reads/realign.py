@@ -31,7 +31,7 @@ class SplitStyle:
     flag: int
 
     @classmethod
-    def of(cls, header: Header) -> "SplitStyle":
+    def of(cls, header: Header) -> SplitStyle:
         options = {
             word
             for program in header.entries("@PG")

@@ -107,7 +107,7 @@ class Record:
         )
         return fixed + body
 
-    def copy(self) -> "Record":
+    def copy(self) -> Record:
         twin = Record.__new__(Record)
         for name in self.__slots__:  # three times as fast as copy.copy
             setattr(twin, name, getattr(self, name))

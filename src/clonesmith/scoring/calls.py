@@ -120,7 +120,7 @@ def compare_calls(truth: Path, vcfs: Sequence[Path], options: CallOptions | None
         calls = CallSet(name, [sample for sample in asked if sample in file.counts] or asked)
         if options.include_filtered:
             file.variants["filter"] = file.junctions["filter"] = "PASS"
-        sites = list(map(Site, *(file.variants[column].tolist() for column in Site._fields)))
+        sites = list(map(Site, *(file.variants[column].tolist() for column in Site._fields), strict=True))
         normaliser.check_build(path, sites[:: 1 + len(sites) // 200])
         changes = [[c for c in normaliser.changes(site, known) if inside(*c[:2])] for site in sites]
         _gather(calls, depths, file, sites, changes)
@@ -185,7 +185,7 @@ def _gather(
     counts = {sample: file.counts[sample].tolist() for sample in calls.samples if sample in file.counts}
     if not counts and len(file.counts) == len(calls.samples) == 1:
         counts = {calls.samples[0]: next(iter(file.counts.values())).tolist()}
-    for row, called in enumerate(map(Called, sites, vafs, file.variants["filter"].tolist())):
+    for row, called in enumerate(map(Called, sites, vafs, file.variants["filter"].tolist(), strict=True)):
         for change in changes[row]:
             calls.add(change, called)
         if (

@@ -1,7 +1,5 @@
 """The page of the metric study."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -36,24 +36,24 @@ class Guess:
     def children(self, node: int) -> np.ndarray:
         return np.flatnonzero(self.parents == node)
 
-    def moved(self, node: int | np.ndarray, parent: int) -> "Guess":
+    def moved(self, node: int | np.ndarray, parent: int) -> Guess:
         parents = self.parents.copy()
         parents[node] = parent
         return Guess(parents, self.table)
 
-    def merged(self, node: int, into: int) -> "Guess":
+    def merged(self, node: int, into: int) -> Guess:
         table = self.table.copy()
         table[:, into] += table[:, node]
         parents = np.delete(np.where(self.parents == node, into, self.parents), node)
         return Guess(parents - (parents > node), np.delete(table, node, axis=1))
 
-    def extended(self, taken: np.ndarray, parent: int) -> "Guess":
+    def extended(self, taken: np.ndarray, parent: int) -> Guess:
         """With a new cluster of the SNVs in `taken`, which is shaped like the table."""
         return Guess(
             np.append(self.parents, parent), np.column_stack([self.table - taken, taken.sum(axis=1)])
         )
 
-    def split(self, node: int, share: float) -> "Guess":
+    def split(self, node: int, share: float) -> Guess:
         """With that share of a cluster as its child."""
         taken = np.zeros_like(self.table)
         taken[:, node] = np.round(self.table[:, node] * share)

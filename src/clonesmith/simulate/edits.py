@@ -40,7 +40,7 @@ class Counts(NamedTuple):
     junctions: np.ndarray
 
     @classmethod
-    def zeros(cls, samples: int, variants: int, junctions: int) -> "Counts":
+    def zeros(cls, samples: int, variants: int, junctions: int) -> Counts:
         return cls(*(np.zeros((samples, size), np.int64) for size in (variants, variants, junctions)))
 
     def add(self, sightings: Iterable[np.ndarray]) -> None:

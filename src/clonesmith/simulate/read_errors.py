@@ -26,10 +26,10 @@ class ReadErrors(NamedTuple):
     errors: np.ndarray  # how far each base is turned round ACGT
     steps: np.ndarray  # how many haplotype bases each one moves on: 0 for an inserted error
 
-    def part(self, chosen: slice) -> "ReadErrors":
+    def part(self, chosen: slice) -> ReadErrors:
         return ReadErrors(self.strand.part(chosen), self.errors[chosen], self.steps[chosen])
 
-    def followed_by(self, other: "ReadErrors") -> "ReadErrors":
+    def followed_by(self, other: ReadErrors) -> ReadErrors:
         errors, steps = np.append(self.errors, other.errors), np.append(self.steps, other.steps)
         return ReadErrors(Strand.join([self.strand, other.strand]), errors, steps)
 
@@ -41,7 +41,7 @@ class ReadErrors(NamedTuple):
             bases=np.where(literal, old.bases, turned(new.bases, self.errors)), origins=old.origins
         )
 
-    def mirrored(self) -> "ReadErrors":
+    def mirrored(self) -> ReadErrors:
         """Complementing reverses the order of ACGT. A skip now comes before the base on its other side."""
         skips = np.maximum(self.steps - 1, 0)[::-1]
         return ReadErrors(
@@ -72,7 +72,7 @@ def decode(record: Record, reference: Reference, germline: Germline, *, whole: b
         clip * (np.count_nonzero(differs[:clip]) > _FOREIGN_MISMATCH * clip + 1)
         for clip, differs in zip(clips, (strand.bases != known, (strand.bases != known)[::-1]), strict=True)
     ]
-    for site in germline.between(places[0] - _INDEL_SHADOW, places[-1] + _INDEL_SHADOW):
+    for site in germline.between(int(places[0]) - _INDEL_SHADOW, int(places[-1]) + _INDEL_SHADOW):
         ref, *alleles = germline.alleles(site)
         shadow = _INDEL_SHADOW * any(len(allele) != len(ref) for allele in alleles)
         place = germline.places[site]

@@ -23,7 +23,7 @@ class Strand(NamedTuple):
     origins: np.ndarray
 
     @classmethod
-    def of(cls, bases: bytes, places: np.ndarray, variant: int = NONE) -> "Strand":
+    def of(cls, bases: bytes, places: np.ndarray, variant: int = NONE) -> Strand:
         return cls(
             np.frombuffer(bases, np.uint8).copy(),
             places,
@@ -32,21 +32,21 @@ class Strand(NamedTuple):
         )
 
     @classmethod
-    def join(cls, parts: Sequence["Strand"]) -> "Strand":
+    def join(cls, parts: Sequence[Strand]) -> Strand:
         return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
 
     @property
     def length(self) -> int:
         return len(self.bases)
 
-    def part(self, chosen: slice | np.ndarray) -> "Strand":
+    def part(self, chosen: slice | np.ndarray) -> Strand:
         return Strand(*(column[chosen] for column in self))
 
-    def mirrored(self) -> "Strand":
+    def mirrored(self) -> Strand:
         bases = np.frombuffer(reverse_complement(self.bases.tobytes()), np.uint8).copy()
         return Strand(bases, self.places[::-1], self.variants[::-1], self.origins[::-1])
 
-    def spliced(self, start: int, ref: bytes, alt: bytes, variant: int = NONE) -> "Strand":
+    def spliced(self, start: int, ref: bytes, alt: bytes, variant: int = NONE) -> Strand:
         """With a variant, given as only the bases that change. The places must ascend.
 
         A substitution is made in place, and leaves a sequencing error as it is.

@@ -33,7 +33,7 @@ class Change:
     allowed: set[int]  # haplotypes
     prevalence: float = 0.0
     haplotype: int = 0
-    clashes: set["Change"] = field(default_factory=set)
+    clashes: set[Change] = field(default_factory=set)
 
     @property
     def is_small(self) -> bool:

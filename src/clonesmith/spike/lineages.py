@@ -34,13 +34,13 @@ class ListedDesign(Design):
 @dataclass(eq=False)
 class _Clone:
     cells: int
-    parent: "_Clone | None"
+    parent: _Clone | None
     depth: int  # of the chain's clone that it is, or that its branch hangs from
-    branch: frozenset["_Clone"] = frozenset()  # off the chain: itself and its ancestors there
+    branch: frozenset[_Clone] = frozenset()  # off the chain: itself and its ancestors there
     given_away: int = 0
     changes: list[Change] = field(default_factory=list)
 
-    def descends_from(self, other: "_Clone") -> bool:
+    def descends_from(self, other: _Clone) -> bool:
         return other in self.branch if other.branch else self.depth >= other.depth
 
 

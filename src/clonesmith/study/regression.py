@@ -119,7 +119,7 @@ def _beta(runs: pd.DataFrame) -> Fitter:
             result = BetaModel(response, design.to_numpy()).fit(maxiter=2000, gtol=1e-6, disp=False)
             converged = np.abs(result.mle_retvals["gopt"]).max() < 1e-3
             return result if converged and np.isfinite([result.llf, *result.bse]).all() else None
-        except (np.linalg.LinAlgError, ValueError):
+        except np.linalg.LinAlgError, ValueError:
             return None
 
     return fit
@@ -134,7 +134,7 @@ def _binomial(runs: pd.DataFrame) -> Fitter:
         try:
             result = GLM(response, design.to_numpy(), family=Binomial()).fit()
             return result if result.converged and np.isfinite(result.llf) else None
-        except (np.linalg.LinAlgError, ValueError):
+        except np.linalg.LinAlgError, ValueError:
             return None
 
     return fit

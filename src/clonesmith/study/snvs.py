@@ -25,13 +25,13 @@ class Snvs(NamedTuple):
     def write(self, folder: Path) -> None:
         write_json(folder / _FILE, [self.sites, self.reads.tolist()])
 
-    def subset(self, kept: Sequence[bool]) -> "Snvs":
+    def subset(self, kept: Sequence[bool]) -> Snvs:
         return Snvs(
             [site for site, keep in zip(self.sites, kept, strict=True) if keep],
             self.reads[np.array(kept, bool)],
         )
 
-    def within(self, regions: Mapping[str, np.ndarray]) -> "Snvs":
+    def within(self, regions: Mapping[str, np.ndarray]) -> Snvs:
         """Those inside the merged, 0-based intervals of a BED file."""
         edges = {contig: rows.ravel().tolist() for contig, rows in by_key(regions, plain_key).items()}
         return self.subset(
@@ -64,7 +64,9 @@ def read_caller_snvs(path: Path, samples: Sequence[str], key: ContigKey) -> Snvs
     if absent := [name for name in columns if name not in file.counts]:
         raise InputError(f"{path} has no column for the sample {absent[0]}")
     reads = np.stack([file.counts[name] for name in columns], axis=1)
-    sites = map(Site, *(file.variants[name].tolist() for name in ("contig", "position", "ref", "alt")))
+    sites = map(
+        Site, *(file.variants[name].tolist() for name in ("contig", "position", "ref", "alt")), strict=True
+    )
     rows: dict[Key, int] = {}
     for row, (site, verdict) in enumerate(zip(sites, file.variants["filter"].tolist(), strict=True)):
         for snv in single_bases(site, key) if verdict == "PASS" else ():

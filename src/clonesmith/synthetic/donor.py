@@ -54,7 +54,7 @@ class DonorFiles:
     haplotypes: Path  # written only on request
 
     @classmethod
-    def within(cls, folder: Path) -> "DonorFiles":
+    def within(cls, folder: Path) -> DonorFiles:
         names = ("donor.bam", "ref.fa", "germline.vcf.gz", "region.bed", "haplotypes.tsv")
         return cls(*(folder / name for name in names))
 

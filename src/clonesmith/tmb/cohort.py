@@ -32,7 +32,7 @@ class Cohort:
     exome_mb: float = EXOME_MB
 
     @classmethod
-    def of(cls, name: str, mutations: Sequence[float] | np.ndarray, exome_mb: float = EXOME_MB) -> "Cohort":
+    def of(cls, name: str, mutations: Sequence[float] | np.ndarray, exome_mb: float = EXOME_MB) -> Cohort:
         """A cohort with one exome count per patient."""
         return cls(name, np.sort(np.asarray(mutations, dtype=float)), len(mutations), exome_mb)
 
@@ -78,7 +78,7 @@ class Cohort:
         """As many counts as the cohort has patients, which is its weight in a pool."""
         return self.mutations[(_midpoints(self.patients) * len(self.mutations)).astype(int)]
 
-    def smoothed(self) -> "Cohort":
+    def smoothed(self) -> Cohort:
         """A Gaussian kernel estimate on log(1 + count), with Scott's bandwidth."""
         logs = np.log1p(self.levels)
         if len(logs) < 2:

@@ -26,7 +26,7 @@ class Territory:
     def megabases(self) -> float:
         return sum(map(total_length, self.intervals.values())) / 1e6
 
-    def __and__(self, other: "Territory") -> "Territory":
+    def __and__(self, other: Territory) -> Territory:
         ours, theirs = self.intervals, other.intervals
         return Territory({name: intersect(ours[name], theirs.get(name, NO_BASES)) for name in ours}, self.key)
 

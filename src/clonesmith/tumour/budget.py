@@ -37,7 +37,7 @@ class Supply:
     length: np.ndarray
 
     @classmethod
-    def measure(cls, tumour: Tumour, bases_in: Callable[[np.ndarray], np.ndarray]) -> "Supply":
+    def measure(cls, tumour: Tumour, bases_in: Callable[[np.ndarray], np.ndarray]) -> Supply:
         regions = tumour.host.regions
         edges = np.union1d(tumour.breakpoints, np.append(regions, 1 << 61))
         pieces = np.column_stack([edges[:-1], edges[1:]])

@@ -19,7 +19,7 @@ class Genealogy:
     """Who descends from whom among the copies of a whole tumour. Copies 0 and 1 are the donor's haplotypes."""
 
     parents: list[int] = field(default_factory=lambda: [-1, -1])
-    clock: "count[int]" = field(default_factory=lambda: count(2))
+    clock: count[int] = field(default_factory=lambda: count(2))
 
     def replicate(
         self, originals: Sequence[Segment], *, new_homologue: bool
@@ -103,7 +103,7 @@ class Karyotype:
     def junctions(self) -> Counter[Breakends]:
         return Counter(ends for chromosome in self.chromosomes for _, ends in joins(chromosome))
 
-    def doubled(self) -> "Karyotype":
+    def doubled(self) -> Karyotype:
         segments = [
             segment for chromosome in self.chromosomes for segment in chromosome if segment is not GAP
         ]
@@ -115,7 +115,7 @@ class Karyotype:
         )
         return Karyotype(tuple(sets), self.genealogy, self.doublings + 1)
 
-    def gain(self, start: int, end: int, homologue: int) -> "Karyotype":
+    def gain(self, start: int, end: int, homologue: int) -> Karyotype:
         """Another copy of all that a homologue has in a region, junctions inside it included, with free ends."""
         holders = self._cut_out(start, end, homologue)
         inside = [each for held in holders.values() for each in held if _within(each, start, end, homologue)]
@@ -126,11 +126,11 @@ class Karyotype:
         extra = [tidy(twins[each][1] if each in twins else GAP for each in held) for held in holders.values()]
         return self._replacing(holders, kept + extra, inside)
 
-    def loss(self, start: int, end: int, homologue: int) -> "Karyotype":
+    def loss(self, start: int, end: int, homologue: int) -> Karyotype:
         holders = self._cut_out(start, end, homologue)
         return self._replacing(holders, (_without(held, start, end, homologue) for held in holders.values()))
 
-    def rearranged(self, kind: str, start: int, end: int, homologue: int) -> "Karyotype":
+    def rearranged(self, kind: str, start: int, end: int, homologue: int) -> Karyotype:
         """Break a homologue at both ends of a region, and delete, duplicate or invert what lies between.
 
         After earlier rearrangements, that is what the chromosome has there, whatever its coordinates. An end that
@@ -182,7 +182,7 @@ class Karyotype:
 
     def translocated(
         self, breaks: Sequence[tuple[int, Segment]], *, reciprocal: bool, inverted: bool
-    ) -> "Karyotype":
+    ) -> Karyotype:
         """Break two chromosomes, each after a place in one of its segments, and join them crosswise."""
         numbers, sides = zip(*(self._broken(*each) for each in breaks), strict=True)
         if numbers[0] == numbers[1]:
@@ -193,7 +193,7 @@ class Karyotype:
         products = [left + other_right, other_left + right]
         return self._replacing(numbers, map(tidy, products if reciprocal else products[:1]))
 
-    def joined(self, ends: Sequence[tuple[int, Segment, bool]]) -> "Karyotype":
+    def joined(self, ends: Sequence[tuple[int, Segment, bool]]) -> Karyotype:
         """Join two ends, each a place in a segment and whether its left side is kept. Nothing is lost.
 
         Two ends of one piece would close a ring, which is opened in the middle of its longest segment.
@@ -227,7 +227,7 @@ class Karyotype:
         pieces = cut((segment,), segment.homologue, place + keeps_left)
         return number, held[:index] + pieces[:1], pieces[1:] + held[index + 1 :]
 
-    def with_insertion(self, place: int, segment: Segment, bases: bytes) -> "Karyotype":
+    def with_insertion(self, place: int, segment: Segment, bases: bytes) -> Karyotype:
         """New sequence after a place in one segment."""
         number, (left, right) = self._broken(place, segment)
         new = segment._replace(
@@ -251,7 +251,7 @@ class Karyotype:
         first: tuple[int, int],
         last: tuple[int, int],
         region: tuple[int, int, int],
-    ) -> "Karyotype":
+    ) -> Karyotype:
         """A deletion over a translocation's breakpoint joins its two flanks; what it cuts loose has free ends."""
         flanks, loose = [], []
         for (number, index), keeps_left in ((first, True), (last, False)):
@@ -275,7 +275,7 @@ class Karyotype:
 
     def _replacing(
         self, numbers: Iterable[int], products: Iterable[Chromosome], gained: Iterable[Segment] = ()
-    ) -> "Karyotype":
+    ) -> Karyotype:
         gone = set(numbers)
         kept = [chromosome for number, chromosome in enumerate(self.chromosomes) if number not in gone]
         return Karyotype((*kept, *filter(None, products)), self.genealogy, self.doublings, tuple(gained))

@@ -23,10 +23,10 @@ class Segment(NamedTuple):
     reverse: bool = False
     inserted: bytes = b""
 
-    def flipped(self) -> "Segment":
+    def flipped(self) -> Segment:
         return self if self is GAP else self._replace(reverse=not self.reverse)
 
-    def runs_into(self, following: "Segment") -> bool:
+    def runs_into(self, following: Segment) -> bool:
         """Whether the two read on as the donor's haplotype does."""
         if (
             (self.haplotype, self.reverse) != (following.haplotype, following.reverse)

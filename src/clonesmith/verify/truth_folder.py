@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import unquote
 
 import numpy as np
@@ -20,7 +19,6 @@ from clonesmith.formats.vcf_lines import ALT, CHROM, FIRST_SAMPLE, FORMAT, ID, I
 from clonesmith.verify.truth import Hets, Run, Truth, Variants
 
 MOST_SITES = 200_000  # of each VCF; of more, an evenly spaced sample is recounted
-Item = TypeVar("Item")
 
 
 def read_run(folder: Path) -> Run:
@@ -90,7 +88,7 @@ def _junctions(path: Path, contigs: Contigs, samples: Iterable[str]) -> dict[str
     return {sample: table[table["sample"] == sample].to_records(index=False) for sample in samples}
 
 
-def _thinned(items: Iterator[Item]) -> tuple[list[Item], int]:
+def _thinned[Item](items: Iterator[Item]) -> tuple[list[Item], int]:
     """Every item, or every second, or fourth, ..., so as to keep at most MOST_SITES; and how many there were."""
     kept, step, count = [], 1, 0
     for count, item in enumerate(items, 1):

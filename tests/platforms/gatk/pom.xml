@@ -7,7 +7,7 @@
     <dependency>
       <groupId>org.broadinstitute</groupId>
       <artifactId>gatk</artifactId>
-      <version>4.6.2.0</version>
+      <version>4.7.0.0</version>
       <exclusions>
         <exclusion><groupId>org.apache.orc</groupId><artifactId>orc</artifactId></exclusion>
         <exclusion><groupId>com.fasterxml.jackson.module</groupId><artifactId>jackson-module-scala_2.13</artifactId></exclusion>

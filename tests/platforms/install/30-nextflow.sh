@@ -6,7 +6,7 @@ tools=$platforms/../../.tools
 mkdir -p "$tools/bin"
 
 command -v mvn > /dev/null || "$platforms/apt_install.sh" default-jre-headless maven
-"$platforms/apt_install.sh" git procps slurmctld slurmd slurm-client munge debootstrap
+"$platforms/apt_install.sh" openjdk-17-jre-headless git procps slurmctld slurmd slurm-client munge debootstrap
 for engine in oldest strict; do
     jars=$tools/nextflow/$engine
     if [[ ! -d $jars ]]; then
@@ -23,11 +23,14 @@ if [[ ! -e $tools/bin/apptainer ]] && command -v micromamba > /dev/null; then
     ln -s ../apptainer/bin/apptainer "$tools/bin/apptainer"
 fi
 
-# A base for containers/clonesmith.def that needs no image registry. It trusts what this machine trusts.
+# A stand-in for python:3.14-slim that needs no image registry. It trusts what this machine trusts.
 base=$tools/debian-base
 if [[ -e $tools/bin/apptainer && ! -d $base ]] && ((EUID == 0)); then
     rm -rf "$base.partial"
-    debootstrap --variant=minbase bookworm "$base.partial" > /dev/null
+    debootstrap --variant=minbase trixie "$base.partial" > /dev/null
+    micromamba create --quiet --yes --prefix "$base.partial/opt/python" --relocate-prefix /opt/python --always-copy \
+        --channel conda-forge python=3.14
+    ln -s /opt/python/bin/python3.14 "$base.partial/usr/local/bin/"
     cp -r /usr/local/share/ca-certificates "$base.partial/usr/local/share/"
     mv "$base.partial" "$base"
 fi

@@ -2,11 +2,11 @@
 # WhatsHap, to compare with; Beagle; and a panel for it, the 1000 Genomes haplotypes among SHAPEIT4's examples.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
-tests/platforms/apt_install.sh beagle
+tests/platforms/apt_install.sh beagle python3-venv
 mkdir -p .tools/bin
 
 if [[ ! -x .tools/bin/whatshap ]]; then
-    "${PYTHON:-python3}" -m venv .tools/whatshap
+    /usr/bin/python3 -m venv .tools/whatshap  # it has no wheel after Python 3.13
     .tools/whatshap/bin/pip install --quiet --disable-pip-version-check whatshap==2.8
     ln -sf ../whatshap/bin/whatshap .tools/bin/whatshap
 fi

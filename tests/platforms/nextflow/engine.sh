@@ -9,5 +9,7 @@ for package in java.{lang,io,nio,net,util,util.concurrent.locks,util.concurrent.
 done
 export NXF_DISABLE_CHECK_LATEST=true NXF_OFFLINE=${NXF_OFFLINE:-true} NXF_CLI="nextflow $*"
 quick_start=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms400m -Xmn256m -XX:MetaspaceSize=256m)
-exec java "${opens[@]}" "${quick_start[@]}" -Dfile.encoding=UTF-8 \
+# The Groovy of these engines cannot read the classes of Java 25.
+java=(/usr/lib/jvm/java-17-openjdk-*/bin/java)
+exec "${java[0]}" "${opens[@]}" "${quick_start[@]}" -Dfile.encoding=UTF-8 \
     -cp "$(dirname "$0")/../nextflow/$engine/*" nextflow.cli.Launcher "$@"

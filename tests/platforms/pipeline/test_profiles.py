@@ -52,9 +52,8 @@ def build_image(apptainer, base, image):
     for name in ("etc/hosts", "etc/resolv.conf"):
         shutil.copyfile(f"/{name}", image / name)
     install = ["chroot", image, "sh", "/opt/source/install.sh"]
-    subprocess.run(
-        install, env=os.environ | QUICK_BUILD | {"PATH": "/usr/sbin:/usr/bin", "PYTHONPATH": ""}, check=True
-    )
+    own = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin", "PYTHONPATH": ""}
+    subprocess.run(install, env=os.environ | QUICK_BUILD | own, check=True)
     variables = (ROOT / "containers/clonesmith.def").read_text().partition("%environment")[2]
     (image / ".singularity.d/env/90-environment.sh").write_text(variables)
 
@@ -78,7 +77,7 @@ def test_conda(strict, tool, tmp_path, arguments, by_hand, translocation):
         strict, tmp_path, *arguments, *options, project=project, config="conda.useMicromamba = true", env=env
     )
     assert json.loads((done.outdir / "pipeline_info/versions.json").read_bytes())["python"].startswith(
-        "3.12."
+        "3.14."
     )
     assert_same_files(done.outdir / "translocation", by_hand(translocation), but=PICTURES)
     shutil.rmtree(tmp_path / "work/conda")

@@ -22,7 +22,7 @@ class Sightings(NamedTuple):
     sets: np.ndarray
     weights: np.ndarray
 
-    def where(self, rows: np.ndarray) -> "Sightings":
+    def where(self, rows: np.ndarray) -> Sightings:
         return Sightings(*(column[rows] for column in self))
 
 
@@ -33,10 +33,10 @@ class Joins(NamedTuple):
     turned: np.ndarray
 
     @classmethod
-    def none(cls, count: int) -> "Joins":
+    def none(cls, count: int) -> Joins:
         return cls(np.arange(count), np.zeros(count, bool))
 
-    def then(self, later: "Joins") -> "Joins":
+    def then(self, later: Joins) -> Joins:
         return Joins(later.leaders[self.leaders], self.turned ^ later.turned[self.leaders])
 
     def apply(self, seen: Sightings) -> Sightings:

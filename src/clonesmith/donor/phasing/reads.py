@@ -63,7 +63,7 @@ class Survey:
     @classmethod
     def of(
         cls, phasing: Phasing, contigs: Contigs, library: Library, extents: list[Extent] | None = None
-    ) -> "Survey":
+    ) -> Survey:
         """`contigs` are those that the germline's places refer to; a library may list them otherwise."""
         source, own = library.source, library.source.header.contigs
         renumbered = np.array([-1 if (index := own.find(name)) is None else index for name in contigs.names])

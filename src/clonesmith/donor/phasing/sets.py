@@ -24,7 +24,7 @@ class Phasing:
     first_set: int
 
     @classmethod
-    def of(cls, germline: Germline) -> "Phasing":
+    def of(cls, germline: Germline) -> Phasing:
         sites = np.flatnonzero(germline.phase_sets >= 0)
         first_set = int(germline.places.max(initial=0) >> CONTIG_SHIFT) + 1
         sets = germline.phase_sets[sites].astype(np.int64) + first_set
@@ -42,7 +42,7 @@ class Phasing:
     def places(self) -> np.ndarray:
         return self.germline.places[self.sites]
 
-    def joined(self, seen: Sightings) -> "Phasing":
+    def joined(self, seen: Sightings) -> Phasing:
         """With the sets joined that `seen` connects. No set is ever broken, so earlier evidence wins a conflict."""
         return replace(self, joins=self.joins.then(join(seen, self.first_set + len(self.sites))))
 

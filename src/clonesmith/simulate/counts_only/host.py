@@ -64,7 +64,7 @@ def _draw_snps(reference: Reference, regions: np.ndarray, taken: np.ndarray, see
     rng = np.random.default_rng([seed, *b"germline"])
     count = min(MOST_SNPS, intervals.total_length(regions) // _BASES_PER_SNP + 1)
     places = np.unique(np.concatenate(list(Landscape(regions, np.ones(len(regions))).sample(count, rng))))
-    bases = b"".join(map(reference.fetch_once, places.tolist(), (places + 1).tolist()))
+    bases = b"".join(map(reference.fetch_once, places.tolist(), (places + 1).tolist(), strict=True))
     ref, alt = np.frombuffer(bases, np.uint8), np.frombuffer(bases.translate(_TRANSITION), np.uint8)
     on_first = rng.random(len(places)) < 0.5
     kept = (ref != alt) & ~intervals.contains(taken, places)

@@ -148,7 +148,7 @@ def _small_calls(
             f"{path} has more than the limit of {MAX_SMALL_VARIANTS:,} variants; give somatic calls"
         )
     owners: dict[tuple[str, int], Call] = {}
-    for call in map(Call, *(table[column].tolist() for column in Call._fields)):
+    for call in map(Call, *(table[column].tolist() for column in Call._fields), strict=True):
         plain = not (call.ref + call.alt).strip("ACGT") and max(len(call.ref), len(call.alt)) < MAX_ALLELE
         if not (
             plain and call.ref != call.alt and reaches(str(path), call.contig, call.position, call.position)
