@@ -47,6 +47,7 @@ def clonesmith():
         command = [sys.executable, "-m", "clonesmith", *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
         assert "Traceback" not in done.stderr, done.stderr
+        assert "FutureWarning" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done
 

@@ -29,7 +29,7 @@ from recounting import (
 )
 from scipy.stats import binomtest
 
-from clonesmith.donor import label_open, prepare
+from clonesmith.donor import label_open
 from clonesmith.tumour.design import Design
 from clonesmith.tumour.design_file import write_design
 
@@ -252,7 +252,7 @@ def test_threads_and_a_prepared_donor_give_the_same_bytes(busy, small_donor, clo
 
 
 def test_the_result_does_not_depend_on_where_tiles_are_cut(busy, small_donor, tmp_path, monkeypatch):
-    monkeypatch.setattr(prepare, "TILE_BYTES", 20_000)
+    monkeypatch.setattr("clonesmith.reads.source.TILE_BYTES", 20_000)
     monkeypatch.setattr(label_open, "ROWS_IN_MEMORY", 2_000)  # so that open records go by way of the disk
     out = small_donor.simulate(BUSY, tmp_path)
     for sample in ("tumour", "normal"):

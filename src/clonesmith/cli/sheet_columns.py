@@ -1,9 +1,10 @@
 """The columns of each workflow's sample sheet, read off the options of the command that it runs."""
 
+import inspect
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args
 
 import typer
 
@@ -104,11 +105,14 @@ def _options(name: str) -> Iterator[tuple[str, Column]]:
     command: Any = typer.main.get_command(build_app(name.split()[:1]))
     for word in name.split():
         command = command.commands[word]
-    hints = get_type_hints(command.callback)
+    declared = inspect.signature(command.callback).parameters
     for option in command.params:
         names = [flag.lstrip("-").replace("-", "_") for flag in option.opts]
         if names[0] not in _MANAGED:
-            yield names[0], _column(command, option, _mentions_path(hints[option.name]), names[1:])
+            yield (
+                names[0],
+                _column(command, option, _mentions_path(declared[option.name].annotation), names[1:]),
+            )
 
 
 def _column(command: Any, option: Any, is_file: bool, spellings: list[str]) -> Column:

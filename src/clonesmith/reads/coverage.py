@@ -48,5 +48,5 @@ class Coverage:
         island = np.maximum(np.searchsorted(self.islands[:, 0], places >> BIN_SHIFT, side="right") - 1, 0)
         into = np.clip(places - (self.islands[island, 0] << BIN_SHIFT), 0, sizes[island] << BIN_SHIFT)
         index = (np.cumsum(sizes) - sizes)[island] + (into >> BIN_SHIFT)
-        bases = np.append(self.bases, 0).astype(np.int64)
+        bases = np.append(self.bases.astype(np.int64), 0)
         return (np.cumsum(bases) - bases)[index] + bases[index] * (into & BIN - 1) / BIN
