@@ -50,7 +50,7 @@ def battenberg_segments(tumour: Tumour, supply: Supply, sample: int) -> Iterator
         copies = tumour.copy_numbers[:, :, stretches.start][:, :: 1 if mean[0] >= mean[1] else -1]
         states: Counter[tuple[int, int]] = Counter()
         for (major, minor), weight in zip(copies.tolist(), cells.tolist(), strict=True):
-            states[major, minor] += weight  # type: ignore[assignment]  # a Counter can sum shares too
+            states[major, minor] += weight
         commonest = (+states).most_common(2)
         total = sum(weight for _, weight in commonest)
         yield Segment(
