@@ -11,6 +11,10 @@ class InputError(ClonesmithError):
     """A file's content is wrong."""
 
 
+class WorkerDiedError(ClonesmithError):
+    """A worker process was killed, most often for its memory."""
+
+
 class UsageError(ClonesmithError):
     """The options do not make sense together."""
 

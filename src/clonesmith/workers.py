@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from clonesmith.errors import ClonesmithError
+from clonesmith.errors import WorkerDiedError
 
 _task: Callable[[int], Any]
 
@@ -52,7 +52,7 @@ def _in_workers[Result](
                 worker.kill()
             raise
         except BrokenProcessPool as error:
-            raise ClonesmithError(
+            raise WorkerDiedError(
                 "a worker process died, perhaps for lack of memory; run the command again, with fewer --threads"
             ) from error
         finally:

@@ -219,3 +219,10 @@ def test_normalised_indels_are_equal_exactly_when_they_give_the_same_sequence(tm
 @pytest.mark.parametrize(("hits", "total"), [(0, 7), (3, 11), (40, 40)])
 def test_intervals_are_wilsons(hits, total):
     assert proportion(hits, total)[1:] == pytest.approx(binomtest(hits, total).proportion_ci(method="wilson"))
+
+
+def test_no_index_is_left_beside_the_reference(tmp_path):
+    (tmp_path / "ref.fa").write_text(">1\nGCAAAT\n")
+    (change,) = Normaliser(tmp_path / "ref.fa").changes(Site("1", 4, "AA", "A"))
+    assert change[1:] == (3, "A", "")
+    assert [path.name for path in tmp_path.iterdir()] == ["ref.fa"]

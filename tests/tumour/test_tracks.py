@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pybigtools
 import pytest
@@ -55,6 +57,13 @@ def test_a_truncated_bigwig_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(InputError, match="damaged or truncated"):
         read_track(path, CHR20)
+
+
+def test_a_bigwig_without_its_library_says_how_to_get_it(tmp_path, monkeypatch):
+    write_bigwig(tmp_path / "track")
+    monkeypatch.setitem(sys.modules, "pybigtools", None)
+    with pytest.raises(InputError, match=r"pip install -r bigwig-requirements\.txt"):
+        read_track(tmp_path / "track", Contigs(["20"], [100]))
 
 
 def test_published_tracks_agree(shared):

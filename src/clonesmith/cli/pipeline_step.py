@@ -11,10 +11,11 @@ from decimal import Decimal
 from pathlib import Path
 
 from clonesmith.cli.process import as_command
-from clonesmith.errors import InputError
+from clonesmith.errors import InputError, WorkerDiedError
 from clonesmith.pipeline.origins import in_own_words, noting_fault, run_launcher
 
 HERE, OUT = Path(), Path("out")
+KILLED = 137  # the status of a task killed for its memory, which the engine tries again with more
 
 
 def versions(_: Namespace) -> None:
@@ -181,4 +182,8 @@ def main() -> None:
     for flag in "--design", "--fixed", "--signatures", "--weights":
         parser.add_argument(flag, type=Path, action="append", default=[])
     with as_command():
-        STEPS[sys.argv[1]](parser.parse_args(sys.argv[2:]))
+        try:
+            STEPS[sys.argv[1]](parser.parse_args(sys.argv[2:]))
+        except (WorkerDiedError, MemoryError) as error:
+            print(f"clonesmith: {str(error) or 'out of memory'}", file=sys.stderr)
+            sys.exit(KILLED)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from clonesmith.errors import InputError, UsageError
+from clonesmith.errors import InputError, UsageError, WorkerDiedError
 
 Origins = Mapping[str, str]  # a staged file's path in the task's folder -> where the user has it
 FAULT = Path("fault.txt")
@@ -38,12 +38,12 @@ def noting_fault(origins: Origins) -> Iterator[None]:
 
 
 def run_launcher(command: list[str]) -> None:
-    """Run a script of bin/ in this process. Its refusal is raised again, where it would have been an exit."""
+    """Run a script of bin/ in this process. A refusal or a dead worker is raised, and does not become an exit."""
     sys.argv = [shutil.which(command[0]) or command[0], *command[1:]]
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")
     except SystemExit as stop:
-        if isinstance(stop.__context__, InputError | UsageError):
+        if isinstance(stop.__context__, InputError | UsageError | WorkerDiedError):
             raise stop.__context__ from None
         if stop.code:
             raise

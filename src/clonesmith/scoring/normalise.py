@@ -1,5 +1,6 @@
 """One spelling for each small variant."""
 
+import tempfile
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -30,13 +31,10 @@ class Normaliser:
         if reference is not None:
             import pysam
 
-            reference.stat()
-            try:
-                self._fasta = pysam.FastaFile(str(reference))
-            except (OSError, ValueError) as error:
-                raise InputError(
-                    f"{reference} is not an indexed FASTA; run `samtools faidx` on it"
-                ) from error
+            from clonesmith.formats.reference import Reference
+
+            with tempfile.TemporaryDirectory() as folder:  # for a missing index, which is read at once
+                self._fasta = pysam.FastaFile(str(Reference(reference, Path(folder)).indexed_path))
             self._names = {key(name): name for name in self._fasta.references}
 
     def changes(self, site: Site, known: Container[Change] = ()) -> list[Change]:

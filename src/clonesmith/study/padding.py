@@ -25,8 +25,9 @@ def pad(answer: Answer, own: int, extra: int, scratch: Path) -> Answer:
     if answer.parents is not None and not has_one:
         padded.parents = np.append(answer.parents, -1)
     if isinstance(answer.coclustering, np.ndarray):
-        padded.coclustering = np.pad(answer.coclustering, ((0, extra), (0, int(not has_one))))
-        padded.coclustering[own:, -1] = 1
+        chances = np.pad(answer.coclustering, ((0, extra), (0, int(not has_one))))
+        chances[own:, -1] = 1
+        padded.coclustering = chances
     elif answer.coclustering is not None:
         padded.coclustering = _pad_matrix(answer.coclustering, scratch / "2B.txt", own, extra, "1")
     if answer.ancestry is not None:
