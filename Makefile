@@ -29,8 +29,8 @@ test: lint
 	$(BIN)/pytest -q -n auto --ignore tests/platforms
 
 test-platforms: install
-	set -e; for script in tests/platforms/install/*.sh; do "$$script"; done
-	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15 tests/platforms
+	printf '%s\n' tests/platforms/install/*.sh | xargs -n 1 -P 2 env
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder --durations 15 tests/platforms
 
 clean:
 	rm -rf .venv .tools build demo

@@ -2,6 +2,8 @@
 # Install the named Debian packages, unless they are there. Without apt, their tests skip and say why.
 set -euo pipefail
 command -v apt-get > /dev/null || exit 0
+exec 9< "$0"
+flock 9  # the install scripts run side by side
 missing=()
 for package in "$@"; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2> /dev/null) == installed ]] || missing+=("$package")

@@ -10,7 +10,7 @@ command -v mvn > /dev/null || "$platforms/apt_install.sh" default-jre-headless m
 for engine in oldest strict; do
     jars=$tools/nextflow/$engine
     if [[ ! -d $jars ]]; then
-        mvn -B -q -f "$platforms/nextflow/pom.xml" -P "$engine" dependency:copy-dependencies \
+        flock "$tools" mvn -B -q -f "$platforms/nextflow/pom.xml" -P "$engine" dependency:copy-dependencies \
             -DincludeScope=runtime -DoutputDirectory="$jars.partial"
         mv "$jars.partial" "$jars"
     fi

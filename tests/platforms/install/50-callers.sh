@@ -8,7 +8,7 @@ mkdir -p "$tools/bin"
 "$platforms/apt_install.sh" freebayes samtools
 command -v mvn > /dev/null || "$platforms/apt_install.sh" default-jre-headless maven
 if [[ ! -d $tools/gatk ]]; then
-    mvn -B -q -f "$platforms/gatk/pom.xml" dependency:copy-dependencies \
+    flock "$tools" mvn -B -q -f "$platforms/gatk/pom.xml" dependency:copy-dependencies \
         -DincludeScope=runtime -DoutputDirectory="$tools/gatk.partial"
     mv "$tools/gatk.partial" "$tools/gatk"
 fi

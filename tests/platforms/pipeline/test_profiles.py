@@ -70,7 +70,7 @@ def test_apptainer(oldest, tool, tmp_path, arguments, by_hand, translocation):
 
 
 def test_conda(strict, tool, tmp_path, arguments, by_hand, translocation):
-    env = without_clonesmith(tool("micromamba")) | QUICK_BUILD
+    env = without_clonesmith(tool("micromamba")) | QUICK_BUILD | {"PIP_COMPILE": "false"}
     project = copy_of(f"{PIPELINE} {PACKAGE}", tmp_path / "project")
     options = ["-profile", "conda", "--shards", 2]
     done = run(
