@@ -2,13 +2,15 @@
 
 python benchmarks/spike.py ../shared/data/donors/na12878-platinum SCRATCH [--varforge PATH]
 
-Every figure is of a whole command, the least of `--repeats` runs. Needs samtools, and `cargo install varforge`.
+The commands take turns, so that a change in the machine's speed meets them all. Every figure is of a whole command,
+the median of `--repeats` runs. Needs samtools, and `cargo install varforge`.
 """
 
 import argparse
 import random
 import sys
 from pathlib import Path
+from statistics import median
 
 import pysam
 from simulate import measure, records
@@ -54,27 +56,26 @@ def main():
     files, germline = ["--bam", bam, "--reference", reference], ["--vcf", donor / "germline.vcf.gz"]
 
     editing = ["edit", *files, "--variants", snvs, "--output", edited, "--truth-vcf", f"{edited}.vcf"]
-    peer = measure([options.varforge, *editing], options.repeats)
-    costs = {"varforge edit": (peer, edited.stat().st_size)}
-    costs["samtools view -b"] = (
-        measure(["samtools", "view", "-b", "-o", edited, bam], options.repeats),
-        edited.stat().st_size,
-    )
     measure([*clonesmith, "prepare", *files, *germline, "--output", prepared], 1)
-    for name, source in (
-        ("spike --bam --vcf", files + germline),
-        ("spike --bam", files),
-        ("spike --donor", ["--donor", prepared]),
-    ):
-        cost = measure(
-            [*clonesmith, "spike", "--variants", snvs, *source, "--outdir", out], options.repeats, out
-        )
-        costs[name] = cost, (out / "tumour.bam").stat().st_size
+    spiking = [*clonesmith, "spike", "--variants", snvs, "--outdir", out]
+    commands = {
+        "varforge edit": ([options.varforge, *editing], edited),
+        "spike --bam": ([*spiking, *files], out / "tumour.bam"),
+        "spike --bam --vcf": ([*spiking, *files, *germline], out / "tumour.bam"),
+        "samtools view -b": (["samtools", "view", "-b", "-o", edited, bam], edited),
+        "spike --donor": ([*spiking, "--donor", prepared], out / "tumour.bam"),
+    }
+    costs, sizes = {name: [] for name in commands}, {}
+    for _ in range(options.repeats):
+        for name, (command, output) in commands.items():
+            costs[name].append(measure(command, 1, out))
+            sizes[name] = output.stat().st_size
     print(f"{records(bam):,} records in, {records(out / 'tumour.bam'):,} out")
-    for name, (cost, size) in costs.items():
+    for name, own in costs.items():
+        ratios = [cost.cpu / peer.cpu for cost, peer in zip(own, costs["varforge edit"], strict=True)]
         print(
-            f"{name}: {cost.cpu:.2f} CPU s, {cost.cpu / peer.cpu:.2f}x varforge, {cost.mebibytes:,.0f} MiB; "
-            f"writes {size / 1e6:.0f} MB"
+            f"{name}: {median(cost.cpu for cost in own):.1f} CPU s, {median(ratios):.2f}x varforge "
+            f"({min(ratios):.2f} to {max(ratios):.2f}), {own[0].mebibytes:,.0f} MiB; writes {sizes[name] / 1e6:.0f} MB"
         )
 
 

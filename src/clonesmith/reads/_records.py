@@ -21,6 +21,7 @@ Long: Any = cython.typedef(cython.longlong)
 Hash: Any = cython.typedef(cython.ulonglong)
 
 _FIXED = cython.declare(Long, 36)  # bytes before the read name, the length field included
+_AHEAD = cython.declare(Long, 4096)
 _UNPLACED = cython.declare(Long, 1 << 60)
 _ON_QUERY = cython.declare(Long, 0b110010011)  # bit n: does CIGAR operation n consume it?
 _ON_REFERENCE = cython.declare(Long, 0b110001101)
@@ -159,7 +160,11 @@ def find_offsets(data: Bytes, contigs: Long) -> np.ndarray:
     offsets: WritableIntegers = result
     at: Long = 0
     count: Long = 0
+    line: Long
     while at + _FIXED <= data.shape[0] and _well_formed(cython.address(data[at]), contigs):
+        # Each record says where the next is, so unasked the memory would be fetched one record at a time.
+        for line in range(at + _AHEAD, min(at + _AHEAD + 384, data.shape[0]), 64):
+            prefetch(cython.address(data[line]))  # type: ignore[name-defined]  # noqa: F821
         offsets[count] = at
         count += 1
         at += 4 + _int32(cython.address(data[at]))
