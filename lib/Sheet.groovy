@@ -1,7 +1,7 @@
 // The sample sheet. The package reads it; only the engine can see the files that it names.
 class Sheet {
     static fileFault(flag, path, outputs) {
-        def column = flag.replaceFirst(/^--/, '').replace('-', '_') ?: 'folder'
+        def column = flag.replaceFirst(/^--/, '').replace('-', '_') ?: 'input'
         if (!path.exists() && !(flag == '--aligner-index' && UserFiles.indexesOf(path))) {
             return "${column} ${path.toUriString()} does not exist; paths start at the sheet's folder"
         }

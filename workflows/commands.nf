@@ -13,6 +13,7 @@ include { SIMULATE_TMB } from '../modules/commands/simulate_tmb'
 include { SIMULATE_TUMOUR } from '../modules/commands/simulate_tumour'
 include { SPIKE } from '../modules/commands/spike'
 include { THIN_VCF } from '../modules/commands/thin_vcf'
+include { TMB_TABLE } from '../modules/commands/tmb_table'
 include { VERIFY_TUMOUR } from '../modules/commands/verify_tumour'
 
 workflow COMMANDS {
@@ -60,6 +61,9 @@ workflow COMMANDS {
     }
     else if (params.workflow == 'tmb') {
         ran = SIMULATE_TMB(staged, versions)
+    }
+    else if (params.workflow.startsWith('tmb-')) {
+        ran = TMB_TABLE(staged.map { meta, files -> [meta + [command: params.workflow - 'tmb-'], files] }, versions)
     }
     else if (params.workflow == 'verify') {
         ran = VERIFY_TUMOUR(staged, versions)

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 from simulate import measure
 
-from clonesmith.cli.sheet_columns import COMMANDS
-
 # By the job's name, where the workflow is not named after the command.
 WORKFLOWS = {
     "phase-split": "split",
@@ -74,10 +72,10 @@ def timer(settings, notes):
 
     def time(sizes, folder):
         name, command = sizes[0].name, sizes[0].command
-        workflow, rows = WORKFLOWS.get(name, command), [job.options | job.sheet for job in sizes]
-        if name not in WORKFLOWS and workflow not in COMMANDS:
-            yield {"Nextflow": "none"}
-            return
+        workflow, rows = (
+            WORKFLOWS.get(name, command.replace(" ", "-")),
+            [job.options | job.sheet for job in sizes],
+        )
         key = workflow, frozenset(rows[0].items())  # two commands can share a run
         if key not in finished:
             sheets = [[row] for row in rows] if workflow in RUN_APART else [rows]

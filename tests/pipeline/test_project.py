@@ -41,7 +41,10 @@ def test_every_workflow_has_a_sheet_and_a_place_in_the_guide():
     workflows = SCHEMA["properties"]["workflow"]["enum"]
     assert set(workflows) == {*COMMANDS, "study", "study-whole"}
     assert all(map(sheet_columns, COMMANDS))
-    assert [name for name in COMMANDS if f"params.workflow == '{name}'" not in WORKFLOWS] == []
+    tests = (
+        "startsWith('tmb-')" if name.startswith("tmb-") else f"workflow == '{name}'" for name in COMMANDS
+    )
+    assert [test for test in tests if test not in WORKFLOWS] == []
     guide = (ROOT / "docs/nextflow.md").read_text()
     assert [name for name in workflows if f"`{name}`" not in guide] == []
 

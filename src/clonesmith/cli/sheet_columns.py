@@ -34,6 +34,9 @@ COMMANDS = {
         "verify",
     ]
 }
+COMMANDS |= {
+    f"tmb-{name}": f"tmb {name}" for name in ("count", "simulate", "fit", "harmonise", "design", "reproduce")
+}
 # The pipeline sets these itself, or they would leave it without results.
 _MANAGED = [
     "help",
@@ -46,6 +49,7 @@ _MANAGED = [
     "list",
     "schema",
     "report",
+    "readings",
     "validate",
     "changes",
     "builtin_only",
@@ -126,7 +130,15 @@ def _column(command: Any, option: Any, is_file: bool, spellings: list[str]) -> C
             raise ValueError(error.message) from error
 
     flag = option.opts[0] if option.param_type_name == "option" else ""
-    return Column(flag, is_file, option.required, option.multiple, is_switch, tuple(spellings), check)
+    return Column(
+        flag,
+        is_file,
+        option.required,
+        option.multiple or option.nargs < 0,
+        is_switch,
+        tuple(spellings),
+        check,
+    )
 
 
 def _mentions_path(hint: object) -> bool:

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from pipeline_runs import DATA, DONOR, ROOT, assert_same_files, copy_of, options_of, run
+from pipeline_runs import DATA, DONOR, ROOT, assert_same_files, copy_of, options_of, run, write_sheet
 from recounting import records, table
 
 SAMPLES = ROOT / "galaxy_tools/test-data"
@@ -67,6 +67,16 @@ def tmb_by_hand(clonesmith, tmp_path_factory):
 def test_tmb(engine, tmp_path, tmb_by_hand):
     assert_same_files(example(engine, tmp_path, "tmb") / "lung", tmb_by_hand)
     assert len(table(tmb_by_hand / "predictions.tsv")) == 2 * 3 * 2
+
+
+def test_tmb_count_takes_several_files_in_a_cell(strict, clonesmith, tmp_path):
+    header, *rows = (SAMPLES / "cohort.maf").read_text().splitlines(keepends=True)
+    for name, part in (("a.maf", rows[::2]), ("b.maf", rows[1::2])):
+        (tmp_path / name).write_text("".join([header, *part]))
+    clonesmith("tmb", "count", "a.maf", "b.maf", "--output", "by-hand/count.tsv", cwd=tmp_path)
+    sheet = write_sheet(tmp_path / "sheet.csv", {"id": "both", "inputs": "a.maf; b.maf"})
+    done = run(strict, tmp_path, "--workflow", "tmb-count", "--input", sheet)
+    assert_same_files(done.outdir / "both", tmp_path / "by-hand")
 
 
 @pytest.fixture(scope="module")
