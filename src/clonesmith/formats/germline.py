@@ -176,9 +176,8 @@ def read_numbered_germline(
     bounds = np.column_stack([offsets[:-1].reshape(-1, 3), offsets[3::3]])
     places, sets, numbers = np.array(sites).reshape(-1, 3).T
     order = np.argsort(places, kind="stable")
-    return Germline(places[order], rank_sets(sets)[order], bounds[order], np.array(bases.upper())), numbers[
-        order
-    ]
+    germline = Germline(places[order], rank_sets(sets)[order], bounds[order], np.array(bases.upper()))
+    return germline, numbers[order]
 
 
 class _Genotype(NamedTuple):

@@ -85,9 +85,8 @@ class BamSource:
 
     def tiles(self, records: Extent) -> list[Extent]:
         """The usual cut, which depends on the BAM alone. A small one gets smaller tiles, to be shared out too."""
-        return self.cut(
-            records, min(TILE_BYTES, max(self.path.stat().st_size // _FEWEST_TILES, _SMALLEST_TILE))
-        )
+        fitting = max(self.path.stat().st_size // _FEWEST_TILES, _SMALLEST_TILE)
+        return self.cut(records, min(TILE_BYTES, fitting))
 
     def cut(self, records: Extent, tile_bytes: int = TILE_BYTES) -> list[Extent]:
         """Tiles of about `tile_bytes` compressed bytes that together hold every record.
@@ -108,9 +107,8 @@ class BamSource:
 
     def _boundary_between(self, offset: int, stop: int) -> int:
         """The first record in the first block that starts after `offset`, or -1 if that is in doubt."""
-        skipped = (
-            self._bytes(offset, min(bgzf.MAX_BLOCK + 16, stop - offset)).tobytes().find(bgzf.SIZE_FIELD, 10)
-        )
+        ahead = self._bytes(offset, min(bgzf.MAX_BLOCK + 16, stop - offset)).tobytes()
+        skipped = ahead.find(bgzf.SIZE_FIELD, 10)
         if skipped < 0:
             return -1
         block, contigs = offset + skipped - 10, len(self.header.contigs)
