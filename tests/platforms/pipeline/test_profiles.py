@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -52,7 +53,10 @@ def build_image(apptainer, base, image):
     for name in ("etc/hosts", "etc/resolv.conf"):
         shutil.copyfile(f"/{name}", image / name)
     install = ["chroot", image, "sh", "/opt/source/install.sh"]
-    own = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin", "PYTHONPATH": ""}
+    # pip has kept the two libraries that it built for this checkout; building them again would take minutes.
+    built = ["--no-deps", "--wheel-dir", image / "opt/built", "mappy", "-r", ROOT / "bigwig-requirements.txt"]
+    subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", *built], check=True)
+    own = {"PATH": "/usr/local/bin:/usr/sbin:/usr/bin", "PYTHONPATH": "", "PIP_FIND_LINKS": "/opt/built"}
     subprocess.run(install, env=os.environ | QUICK_BUILD | own, check=True)
     variables = (ROOT / "containers/clonesmith.def").read_text().partition("%environment")[2]
     (image / ".singularity.d/env/90-environment.sh").write_text(variables)
