@@ -195,7 +195,10 @@ def find_boundary(data: Bytes, contigs: Long) -> Long:
 
 
 def scan(data: Bytes, offsets: Integers) -> np.ndarray:
-    """Rows of flag, start, end, left clip, right clip, mate's start, insert, name hash and locus."""
+    """Rows of flag, start, end, left clip, right clip, mate's start, insert, name hash and locus.
+
+    ValueError if a CIGAR has an unknown operation, or is of another length than its bases.
+    """
     result = np.empty((9, offsets.shape[0] - 1), np.int64)
     table: Table = result
     operations: Long = 0
@@ -207,14 +210,20 @@ def scan(data: Bytes, offsets: Integers) -> np.ndarray:
         span: Long = 0
         left: Long = 0
         right: Long = 0
+        bases: Long = 0
         for step in range(operations):
             kind: Long = cigar[4 * step] & 15
+            if kind > 8:
+                raise ValueError("unknown CIGAR operation")
+            bases += _operation_length(cigar + 4 * step) * (_ON_QUERY >> kind & 1)
             if _ON_REFERENCE >> kind & 1:
                 span += _operation_length(cigar + 4 * step)
             elif kind in (4, 5) and span:
                 right += _operation_length(cigar + 4 * step)
             elif kind in (4, 5):
                 left += _operation_length(cigar + 4 * step)
+        if operations and _int32(record + 20) and bases != _int32(record + 20):
+            raise ValueError("a CIGAR does not fit its bases")
         flag: Long = _uint16(record + 18)
         start: Long = _place(record + 4)
         mate: Long = _place(record + 24)
