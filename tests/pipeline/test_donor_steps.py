@@ -16,9 +16,10 @@ def test_phase_sets_are_joined_over_shards_as_on_one_machine(small_donor, tmp_pa
     vcf, cut = tmp_path / "unphased.vcf", tmp_path / "cut"
     write_unphased(small_donor.vcf, vcf)
     cut.mkdir()
-    (cut / "in.bam").symlink_to(small_donor.bam) if shared_disk else shutil.copy(
-        small_donor.bam, cut / "in.bam"
-    )
+    if shared_disk:
+        (cut / "in.bam").symlink_to(small_donor.bam)
+    else:
+        shutil.copy(small_donor.bam, cut / "in.bam")
     files = DonorFiles(cut / "in.bam", vcf, cut / "reference.fa")
     shutil.copy(small_donor.reference, files.reference)
     donor_steps.cut(cut, files, 7, {})

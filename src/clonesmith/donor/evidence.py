@@ -32,7 +32,7 @@ def observe(batch: Batch, germline: Germline, reference: Reference) -> Observati
 
     windows, alleles = np.zeros((len(sites), 5), np.int64), bytearray()
     for index in np.flatnonzero(np.bincount(which)).tolist():
-        first, last, one, two = _window(reference, int(places[index]), *germline.alleles(int(sites[index])))
+        first, last, one, two = _window(reference, int(places[index]), *germline.alleles(sites[index]))
         windows[index] = first, last, len(alleles), len(alleles) + len(one), len(alleles) + len(one + two)
         alleles += one + two
     weights = _records.observe(batch.data, batch.offsets[rows], which, windows, alleles)

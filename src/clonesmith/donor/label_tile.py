@@ -130,7 +130,7 @@ class TileLabeller:
         backwards = np.flatnonzero(batch.start[1:] < batch.start[:-1])
         if len(backwards):
             raise unsorted(
-                self.source, Record(batch.raw(int(backwards[0]) + 1)).name[:-1].decode(errors="replace")
+                self.source, Record(batch.raw(backwards[0] + 1)).name[:-1].decode(errors="replace")
             )
         numbers = batch.start[: batch.start.searchsorted(UNPLACED)] >> CONTIG_SHIFT
         contigs = numbers[np.flatnonzero(np.diff(numbers, prepend=-1))]

@@ -137,7 +137,7 @@ def probability_blocks(path: Path, calls: int, columns: int, rows: int) -> Itera
         if block.min() < 0 or block.max() > 1:
             row, column = np.argwhere((block < 0) | (block > 1))[0]
             cause = f"column {column + 1} is {block[row, column]}, but a probability is from 0 to 1"
-            raise row_error(path, done + int(row), cause)
+            raise row_error(path, done + row, cause)
         done += len(block)
         if done > calls:
             raise row_error(path, calls, f"there are more rows than the {calls} calls; give one row a call")

@@ -134,7 +134,7 @@ def _symmetric(path: Path, blocks: Iterable[Rows]) -> Iterator[Rows]:
                     f"column {column + 1} is {seen[row, column]}, but row {column + 1}, column "
                     f"{block.start + row + 1} is {block.mirror[row, column]}; the matrix must be symmetric"
                 )
-                raise row_error(path, block.start + int(row), cause)
+                raise row_error(path, block.start + row, cause)
         yield block
 
 
@@ -148,4 +148,4 @@ def _check_sum(path: Path, together: Rows, ancestry: Rows) -> None:
             f"in column {column + 1}, the probabilities of the same cluster (2B), of ancestor and of "
             f"descendant add up to {total[row, column]:.6g}, but must not pass 1"
         )
-        raise row_error(path, together.start + int(row), cause)
+        raise row_error(path, together.start + row, cause)

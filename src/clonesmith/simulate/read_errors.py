@@ -72,7 +72,7 @@ def decode(record: Record, reference: Reference, germline: Germline, *, whole: b
         clip * (np.count_nonzero(differs[:clip]) > _FOREIGN_MISMATCH * clip + 1)
         for clip, differs in zip(clips, (strand.bases != known, (strand.bases != known)[::-1]), strict=True)
     ]
-    for site in germline.between(int(places[0]) - _INDEL_SHADOW, int(places[-1]) + _INDEL_SHADOW):
+    for site in germline.between(places[0] - _INDEL_SHADOW, places[-1] + _INDEL_SHADOW):
         ref, *alleles = germline.alleles(site)
         shadow = _INDEL_SHADOW * any(len(allele) != len(ref) for allele in alleles)
         place = germline.places[site]

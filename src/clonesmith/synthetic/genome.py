@@ -46,7 +46,7 @@ def random_bases(length: int, rng: np.random.Generator) -> Iterator[bytes]:
                 unit, span = rng.choice(BASES, 1, p=[0.46, 0.04, 0.04, 0.46]), 6 + rng.geometric(0.2)
             else:
                 unit, span = rng.choice(BASES[[0, 0, 1, 3]], rng.integers(2, 5)), 10 + rng.geometric(0.1)
-            bases[position : position + span] = np.resize(unit, min(int(span), int(size - position)))
+            bases[position : position + span] = np.resize(unit, min(span, size - position))
         yield bases.tobytes()
 
 

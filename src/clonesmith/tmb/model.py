@@ -74,7 +74,7 @@ PAPER_NOISE = Noise()
 
 def mutations_at(threshold: ArrayLike, megabases: float) -> np.ndarray:
     """Threshold times size, freed of binary rounding: 1.16 Mb at 25 per Mb is 29, not 28.999999999999996."""
-    return np.round(np.asarray(threshold) * megabases, 9)
+    return np.round(np.multiply(threshold, megabases), 9)
 
 
 def panel_cutoff(threshold: ArrayLike, megabases: float) -> np.ndarray:

@@ -210,7 +210,7 @@ def stock(territory: Territory, needs: Mapping[SiteSupply, np.ndarray], rng: np.
     """Try random places until the supplies hold their common motifs. They share each pass over the genome."""
     while (counts := np.array([supply.plan(need) for supply, need in needs.items()])).any():
         in_gaps = 0
-        for places in territory.landscape.sample(int(counts.sum()), rng):
+        for places in territory.landscape.sample(counts.sum(), rng):
             bases, at = territory.read(places)
             in_gaps += int(np.count_nonzero(bases.take(at) == ord("N")))
             owners = rng.choice(len(counts), len(at), p=counts / counts.sum()) if len(counts) > 1 else None
@@ -218,6 +218,6 @@ def stock(territory: Territory, needs: Mapping[SiteSupply, np.ndarray], rng: np.
                 own = slice(None) if owners is None else owners == number
                 if len(at[own]):
                     supply.examine(places[own], bases, at[own], rng)
-        narrowed = in_gaps > 0.75 * int(counts.sum()) and territory.drop_gaps()
+        narrowed = in_gaps > 0.75 * counts.sum() and territory.drop_gaps()
         for supply in needs:
             supply.shelve(rng, forget_rates=narrowed)

@@ -63,9 +63,7 @@ def _events(size: int, rng: np.random.Generator) -> list[list[Fields]]:
     for index, share in enumerate(shares):
         count = max(2, round(total * share))
         changes = [
-            (parts.gain if rng.random() < 0.5 else parts.loss)(
-                int(next(chromosomes)), int(rng.integers(1, 3))
-            )
+            (parts.gain if rng.random() < 0.5 else parts.loss)(next(chromosomes), int(rng.integers(1, 3)))
             for _ in range(rng.integers(1, 6) if index == 0 else rng.integers(3))
         ]
         if index == 0 and rng.random() < _WGD_CHANCE:
