@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from clonesmith.cli.process import as_command
-from clonesmith.errors import InputError, WorkerDiedError
+from clonesmith.errors import InputError
 from clonesmith.pipeline.origins import in_own_words, noting_fault, run_launcher
 
 HERE, OUT = Path(), Path("out")
@@ -181,9 +181,5 @@ def main() -> None:
         parser.add_argument(flag, type=Path)
     for flag in "--design", "--fixed", "--signatures", "--weights":
         parser.add_argument(flag, type=Path, action="append", default=[])
-    with as_command():
-        try:
-            STEPS[sys.argv[1]](parser.parse_args(sys.argv[2:]))
-        except (WorkerDiedError, MemoryError) as error:
-            print(f"clonesmith: {str(error) or 'out of memory'}", file=sys.stderr)
-            sys.exit(KILLED)
+    with as_command(out_of_memory=KILLED):
+        STEPS[sys.argv[1]](parser.parse_args(sys.argv[2:]))

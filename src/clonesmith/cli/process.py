@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from clonesmith.errors import ClonesmithError
+from clonesmith.errors import ClonesmithError, WorkerDiedError
 
 
 @contextmanager
-def as_command() -> Iterator[None]:
-    """Turn a failure into one message, and an exit with 1 for bad data or 2 for misuse."""
+def as_command(out_of_memory: int = 1) -> Iterator[None]:
+    """Turn a failure into one message, and an exit with 1 for bad data, 2 for misuse, or `out_of_memory`."""
     # Idle BLAS threads spin at import, which costs more CPU than a small command does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The collector would search the libraries for garbage again and again as they load, and once more at exit.
@@ -24,6 +24,8 @@ def as_command() -> Iterator[None]:
     logging.getLogger("clonesmith").setLevel(logging.INFO)
     try:
         yield
+    except (WorkerDiedError, MemoryError) as error:
+        _fail(str(error) or "out of memory", out_of_memory)
     except ClonesmithError as error:
         _fail(str(error), error.exit_status)
     except OSError as error:

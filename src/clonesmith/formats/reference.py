@@ -104,13 +104,22 @@ class Reference:
         return (b"N" * before + bases).ljust(end - start, b"N")
 
     def _open(self) -> pysam.FastaFile:
-        pysam.set_verbosity(0)
-        try:
-            return pysam.FastaFile(str(self.indexed_path))
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{self.path} cannot be read as FASTA; give a plain or bgzipped one (gzip will not do)"
-            ) from error
+        return _open_indexed(self.path, self.indexed_path)
+
+
+def open_fasta(path: Path, index_folder: Path) -> pysam.FastaFile:
+    """For reading by contig name. As with a Reference, a missing index is built in `index_folder`."""
+    return _open_indexed(path, _with_index(path, index_folder))
+
+
+def _open_indexed(path: Path, indexed_path: Path) -> pysam.FastaFile:
+    pysam.set_verbosity(0)
+    try:
+        return pysam.FastaFile(str(indexed_path))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{path} cannot be read as FASTA; give a plain or bgzipped one (gzip will not do)"
+        ) from error
 
 
 def _with_index(path: Path, folder: Path) -> Path:

@@ -38,12 +38,12 @@ def noting_fault(origins: Origins) -> Iterator[None]:
 
 
 def run_launcher(command: list[str]) -> None:
-    """Run a script of bin/ in this process. A refusal or a dead worker is raised, and does not become an exit."""
+    """Run a script of bin/ in this process. A refusal or a want of memory is raised, and does not become an exit."""
     sys.argv = [shutil.which(command[0]) or command[0], *command[1:]]
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")
     except SystemExit as stop:
-        if isinstance(stop.__context__, InputError | UsageError | WorkerDiedError):
+        if isinstance(stop.__context__, InputError | UsageError | WorkerDiedError | MemoryError):
             raise stop.__context__ from None
         if stop.code:
             raise

@@ -29,12 +29,10 @@ class Normaliser:
         self.reference, self._key = reference, key
         self._names: dict[str, str] = {}
         if reference is not None:
-            import pysam
-
-            from clonesmith.formats.reference import Reference
+            from clonesmith.formats.reference import open_fasta
 
             with tempfile.TemporaryDirectory() as folder:  # for a missing index, which is read at once
-                self._fasta = pysam.FastaFile(str(Reference(reference, Path(folder)).indexed_path))
+                self._fasta = open_fasta(reference, Path(folder))
             self._names = {key(name): name for name in self._fasta.references}
 
     def changes(self, site: Site, known: Container[Change] = ()) -> list[Change]:
