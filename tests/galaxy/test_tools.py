@@ -19,7 +19,7 @@ FILES = {path.name: ElementTree.parse(path).getroot() for path in sorted(FOLDER.
 TOOLS = {name: root for name, root in FILES.items() if root.tag == "tool"}
 TOKENS = {token.get("name"): token.text for root in FILES.values() for token in root.iter("token")}
 MACROS = {macro.get("name"): macro for root in FILES.values() for macro in root.iter("xml")}
-PIPELINE_STEPS = ("study-step", "pipeline-step")  # Nextflow's, which no user runs
+PIPELINE_STEPS = ("study-step",)  # Nextflow's, which no user runs
 
 
 def commands(group=None, path=()):
